@@ -64,7 +64,7 @@ impl Modulus {
     }
 
     fn prepare(backend: Backend, root: &BoxedUint, form: Form) -> Result<Self, Error> {
-        let bits = root.bits();
+        let bits = root.bit_width();
         if bits < 2 || !root.bit(0).to_bool() {
             return Err(Error::InvalidModulus);
         }

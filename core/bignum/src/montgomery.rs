@@ -32,7 +32,7 @@ pub(crate) struct Montgomery<L: Lanes, const T: usize> {
 impl<L: Lanes, const T: usize> Montgomery<L, T> {
     /// `modulus` must be odd.
     pub(crate) fn new(lanes: L, modulus: &BoxedUint) -> Self {
-        let tiles = (modulus.bits() + HEADROOM_BITS).div_ceil(L::BITS * T as u32) as usize;
+        let tiles = (modulus.bit_width() + HEADROOM_BITS).div_ceil(L::BITS * T as u32) as usize;
         let mut words = Zeroizing::new(vec![0; tiles * T]);
         limbs::split(modulus, L::BITS, &mut words);
         let tile = |words: &[u64; T]| words.map(|word| lanes.splat(word));

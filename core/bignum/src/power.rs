@@ -28,7 +28,7 @@ impl<L: Lanes, const T: usize> Accumulator<'_, L, T> {
 
     /// Raises the value to `exponent` by sliding windows, which reveal it.
     pub(crate) fn pow_public(&mut self, exponent: &BoxedUint, one: &[u64]) {
-        let length = exponent.bits_vartime();
+        let length = exponent.bit_width_vartime();
         let cost = |width: &u32| (1 << (width - 1)) + length / (width + 1);
         let width = (1..=7).min_by_key(cost).expect("the range is not empty");
 

@@ -42,6 +42,8 @@ mod product;
 mod receiver;
 mod request;
 mod sender;
+#[cfg(test)]
+mod tests;
 
 pub use base::OFFER_BYTES;
 pub use error::Error;

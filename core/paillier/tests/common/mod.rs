@@ -18,7 +18,12 @@ pub struct Oracle {
 pub static ORACLE: LazyLock<Oracle> = LazyLock::new(|| {
     let [p, q] = integers(&KEY.to_bytes(), 192).try_into().unwrap();
     let n = &p * &q;
-    Oracle { n_squared: &n * &n, p, q, n }
+    Oracle {
+        n_squared: &n * &n,
+        p,
+        q,
+        n,
+    }
 });
 
 impl Oracle {
@@ -29,7 +34,8 @@ impl Oracle {
 
     pub fn decrypt(&self, ciphertext: &BigUint) -> BigUint {
         let phi = (&self.p - 1u32) * (&self.q - 1u32);
-        (ciphertext.modpow(&phi, &self.n_squared) / &self.n) * phi.modinv(&self.n).unwrap() % &self.n
+        (ciphertext.modpow(&phi, &self.n_squared) / &self.n) * phi.modinv(&self.n).unwrap()
+            % &self.n
     }
 }
 
