@@ -5,6 +5,8 @@ mod common;
 use common::{Random, bits, number};
 use veilway_circuits::{Circuit, index_bits, top_k};
 
+type Distances<'a> = &'a dyn Fn(&mut Random, usize) -> u64;
+
 /// Splits the distances into random shares, about half of which wrap around when added.
 fn nearest(circuit: &Circuit, distances: &[u64], width: usize, random: &mut Random) -> Vec<usize> {
     let masks: Vec<_> = distances.iter().map(|_| random.below(1 << width)).collect();
@@ -30,7 +32,7 @@ fn assert_matches_a_sort(rows: usize, k: usize, width: usize, repeats: usize) {
     let largest = (1 << width) - 1;
     for _ in 0..repeats {
         let cluster = random.below(rows as u64) as usize;
-        let kinds: [&dyn Fn(&mut Random, usize) -> u64; 6] = [
+        let kinds: [Distances; 6] = [
             &|random, _| random.below(largest + 1),
             &|random, _| random.below(2),
             &|_, _| largest,

@@ -5,6 +5,7 @@
 //! and the slices differ by exactly the product, except with probability 2^-49 per slot.
 
 use crypto_bigint::BoxedUint;
+use zeroize::Zeroizing;
 
 use crate::integer::{Secret, Secrets, encode_all, field, set_field};
 use crate::masks::mask_values;
@@ -88,18 +89,20 @@ impl Packing {
     /// The server's reply to `request`, under a key that it has verified.
     ///
     /// Each row of `matrix` lists (column, value) with values from 1 to 15, and has a squared
-    /// length of at most 2047. `masks` is [`crate::encrypt_masks`] over `0..reply_ciphertexts()`,
-    /// from a seed that serves no other request. Timing and memory access depend on `matrix`.
+    /// length of at most 2047. `masks` gives [`crate::encrypt_masks`] over `0..reply_ciphertexts()`,
+    /// from a seed that serves no other request. That is most of the work, so it is called only
+    /// for a valid request. Timing and memory access depend on `matrix`.
     pub fn multiply(
         &self,
         key: &PublicKey,
         matrix: &[Vec<(u16, u8)>],
         request: &[u8],
-        masks: &[u8],
+        masks: impl FnOnce() -> Vec<u8>,
     ) -> Result<Vec<u8>> {
         matrix::check(matrix, self.rows, self.columns)?;
         let request = key.ciphertexts("request", request, self.columns)?;
-        let masks = key.ciphertexts("batch of masks", masks, self.reply_ciphertexts())?;
+        let masks = Zeroizing::new(masks());
+        let masks = key.ciphertexts("batch of masks", &masks, self.reply_ciphertexts())?;
 
         let ring = key.ciphertext_ring();
         let products = matrix::multiply(&ring, matrix, &request);

@@ -17,7 +17,7 @@ fn verify(modulus: &BigUint, proof: &[u8]) -> Result<(), Error> {
 fn reply(entry: u8, ciphertext: &BigUint, mask_seed: u8) -> Result<BigUint, Error> {
     let (key, request) = (KEY.public_key(), bytes(ciphertext, CIPHERTEXT_BYTES));
     let masks = encrypt_masks(key, &[mask_seed; 32], 0..1);
-    let reply = Packing::new(1, 1, 1)?.multiply(key, &[vec![(0, entry)]], &request, &masks)?;
+    let reply = Packing::new(1, 1, 1)?.multiply(key, &[vec![(0, entry)]], &request, || masks)?;
     Ok(BigUint::from_bytes_be(&reply))
 }
 
@@ -45,7 +45,7 @@ fn bad_moduli_are_refused() {
     );
     assert_eq!(verify(&(n + 1u32), &proof), Err(Error::InvalidModulus));
     for small in [3u32, 65521] {
-        let multiple = (n / small | BigUint::from(1u32)) * small;
+        let multiple = ((n / small) | BigUint::from(1u32)) * small;
         assert_eq!(verify(&multiple, &proof), Err(Error::SmallFactor));
     }
     // p divides both p² and φ(p²), so its challenges have no roots.

@@ -40,7 +40,9 @@ fn assert_shares_add_up(matrix: &Matrix, vectors: &[Vec<u16>]) {
     let packing = Packing::new(matrix.len(), vectors[0].len(), vectors.len()).unwrap();
     let request = packing.encrypt(&KEY, vectors, &[2; 32]);
     let masks = encrypt_masks(public, &mask_seed, 0..packing.reply_ciphertexts());
-    let reply = packing.multiply(public, matrix, &request, &masks).unwrap();
+    let reply = packing
+        .multiply(public, matrix, &request, || masks)
+        .unwrap();
     assert_eq!(request.len(), vectors[0].len() * CIPHERTEXT_BYTES);
     assert_eq!(
         reply.len(),

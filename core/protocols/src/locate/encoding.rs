@@ -1,0 +1,97 @@
+//! Signal strengths as short integer vectors. This part does not take constant time.
+
+use std::collections::BTreeMap;
+
+pub(super) const MAX_VALUE: u8 = 15;
+pub(super) const MAX_SQUARED_LENGTH: u32 = 2047;
+
+const LENGTH: f64 = 30.0;
+const WEAKEST_DBM: f64 = -105.0;
+const RANGE_DB: f64 = 75.0;
+
+/// The non-zero entries of a vector, as (column, value) by rising column.
+pub type Fingerprint = Vec<(u16, u8)>;
+
+/// The fingerprint of the (column, dBm) readings taken at one place, from one scan or many.
+///
+/// Scaling to a fixed length makes the sum over scans the same as their average.
+pub fn encode(readings: impl IntoIterator<Item = (u16, f64)>) -> Fingerprint {
+    let mut powers = BTreeMap::<u16, f64>::new();
+    for (column, dbm) in readings {
+        *powers.entry(column).or_default() +=
+            ((dbm - WEAKEST_DBM) / RANGE_DB).clamp(0.0, 1.0).powf(1.5);
+    }
+    let norm = powers
+        .values()
+        .map(|power| power * power)
+        .sum::<f64>()
+        .sqrt();
+    // Rounding many weak signals up can overshoot the bound that distances rely on.
+    let mut length = LENGTH;
+    loop {
+        let value = |power: f64| ((power / norm * length).round_ties_even() as u8).min(MAX_VALUE);
+        let entries = powers
+            .iter()
+            .map(|(&column, &power)| (column, value(power)));
+        let fingerprint: Fingerprint = entries.filter(|entry| entry.1 > 0).collect();
+        if squared_length(&fingerprint) <= MAX_SQUARED_LENGTH {
+            return fingerprint;
+        }
+        length -= 0.25;
+    }
+}
+
+pub(super) fn squared_length(fingerprint: &Fingerprint) -> u32 {
+    fingerprint
+        .iter()
+        .map(|&(_, value)| u32::from(value).pow(2))
+        .sum()
+}
+
+/// The form in which identifiers are compared: lower case, and a MAC address with colons.
+pub fn identifier(text: &str) -> String {
+    let text = text.trim().to_lowercase();
+    let digits: Vec<_> = text.chars().filter(|c| !":-.".contains(*c)).collect();
+    if digits.len() == 12 && digits.iter().all(char::is_ascii_hexdigit) {
+        Vec::from_iter(digits.chunks(2).map(String::from_iter)).join(":")
+    } else {
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strengths_are_powered_scaled_and_clipped() {
+        // The powers are 1, 1/8, 1/27 and 0, whose length is 1.0085.
+        let readings = [
+            (7, -20.0),
+            (2, -86.25),
+            (9, -105.0 + 75.0 / 9.0),
+            (4, -110.0),
+        ];
+        assert_eq!(encode(readings), [(2, 4), (7, 15), (9, 1)]);
+        assert_eq!(encode([(4, -105.0)]), []);
+    }
+
+    #[test]
+    fn no_number_of_equal_signals_exceeds_the_bound() {
+        for count in (1..3700).step_by(13) {
+            let fingerprint = encode((0..count).map(|column| (column, -60.0)));
+            assert!(
+                squared_length(&fingerprint) <= MAX_SQUARED_LENGTH,
+                "{count}"
+            );
+        }
+    }
+
+    #[test]
+    fn spellings_of_one_identifier_agree() {
+        for text in ["A4-2B-B0-00-1F-0C", " a42b.b000.1f0c", "A42BB0001F0C"] {
+            assert_eq!(identifier(text), "a4:2b:b0:00:1f:0c");
+        }
+        assert_eq!(identifier("WAP-001"), "wap-001");
+    }
+}

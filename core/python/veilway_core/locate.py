@@ -1,0 +1,23 @@
+"""Radio maps, and the platform's side of `locate`."""
+
+from veilway_core._native import (
+    MAX_ACCESS_POINTS,
+    MAX_NEIGHBOURS,
+    MAX_REFERENCE_POINTS,
+    Header,
+    RadioMap,
+    encode,
+    identifier,
+    masks,
+)
+
+__all__ = [
+    "MAX_ACCESS_POINTS",
+    "MAX_NEIGHBOURS",
+    "MAX_REFERENCE_POINTS",
+    "Header",
+    "RadioMap",
+    "encode",
+    "identifier",
+    "masks",
+]

@@ -1,0 +1,67 @@
+//! The device's logic, once for every SDK: protocol steps, retries and the stock on disk.
+//!
+//! Each call returns an [`Operation`], a step machine that the host drives with its own HTTP
+//! client. The host also supplies the access token and the key that seals stored state.
+
+mod error;
+mod http;
+mod locate;
+mod machine;
+mod store;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use veilway_protocols::Seed;
+use zeroize::Zeroizing;
+
+pub use error::{Error, Result};
+pub use http::Traffic;
+pub use locate::{Located, MAX_STOCK, Venue};
+pub use machine::{Operation, Request, Response, Step};
+pub use veilway_protocols::locate::stock::FULL_BATCH;
+
+/// One device. Clones share their state, and any thread may use them.
+#[derive(Clone)]
+pub struct Client(Arc<Shared>);
+
+struct Shared {
+    store: store::Store,
+    patience: Duration,
+    traffic: Mutex<Traffic>,
+    layouts: Mutex<HashMap<String, Arc<veilway_protocols::locate::Venue>>>,
+}
+
+impl Client {
+    /// Keeps state in `directory`, sealed under `key`, and retries each request for `patience`.
+    pub fn new(directory: &Path, key: &Seed, patience: Duration) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            store: store::Store::open(directory, key)?,
+            patience,
+            traffic: Mutex::default(),
+            layouts: Mutex::default(),
+        })))
+    }
+
+    /// What has been sent and received since [`Self::new`].
+    pub fn traffic(&self) -> Traffic {
+        *lock(&self.0.traffic)
+    }
+}
+
+/// No holder of these locks can leave their data half written.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn random() -> Zeroizing<Seed> {
+    let mut seed = Zeroizing::new(Seed::default());
+    getrandom::fill(&mut *seed).expect("the system has a source of randomness");
+    seed
+}
+
+fn random_name() -> String {
+    hex::encode(&random()[..16])
+}

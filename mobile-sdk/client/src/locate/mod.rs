@@ -1,0 +1,96 @@
+//! Positioning in one venue.
+
+mod session;
+mod shelf;
+
+use veilway_protocols::locate::Fix;
+
+use crate::http::Platform;
+use crate::{Client, Error, FULL_BATCH, Operation, Result};
+use session::Session;
+use shelf::{Item, Shelf};
+
+/// The most fixes that a venue's stock holds. Each takes about 2 KB per reference point.
+pub const MAX_STOCK: usize = 1000;
+
+const MAX_NAME_BYTES: usize = 63;
+
+/// A fix, and how it was made.
+pub struct Located {
+    /// The position.
+    pub fix: Fix,
+    /// Whether it came from stock.
+    pub stocked: bool,
+}
+
+/// One of the operator's venues.
+#[derive(Clone)]
+pub struct Venue {
+    client: Client,
+    name: String,
+}
+
+impl Client {
+    /// The venue called `name`. Nothing is sent until it is used.
+    pub fn venue(&self, name: &str) -> Result<Venue> {
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+        let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
+        if !(starts_well && name.len() <= MAX_NAME_BYTES && name.chars().all(is_allowed)) {
+            return Err(Error::InvalidInput(
+                "a venue's name is 1 to 63 letters, digits, dots, hyphens or underscores".into(),
+            ));
+        }
+        Ok(Venue {
+            client: self.clone(),
+            name: name.into(),
+        })
+    }
+}
+
+impl Venue {
+    /// Finds where a scan of (identifier, dBm) was taken, from stock if there is any.
+    pub fn locate(&self, scan: Vec<(String, f64)>) -> Operation<Located> {
+        Operation::new(|host| {
+            let session = self.session(host);
+            async move { session.locate(&scan).await }
+        })
+    }
+
+    /// Tops the stock up to `fixes`, and returns its size.
+    ///
+    /// Shares are made `batch` at a time. Spare ones are small, and are kept for the next call.
+    pub fn prepare(&self, fixes: usize, batch: usize) -> Result<Operation<usize>> {
+        if fixes > MAX_STOCK || !(1..=FULL_BATCH.into()).contains(&batch) {
+            return Err(Error::InvalidInput(format!(
+                "a stock holds 0 to {MAX_STOCK} fixes, and a batch 1 to {FULL_BATCH}"
+            )));
+        }
+        Ok(Operation::new(|host| {
+            let session = self.session(host);
+            async move { session.prepare(fixes, batch as u8).await }
+        }))
+    }
+
+    /// The fixes in stock, as far as the device knows.
+    pub fn stock(&self) -> Result<usize> {
+        let shelf = self.shelf();
+        shelf
+            .layout()?
+            .map_or(Ok(0), |layout| shelf.count(Item::Fix, &layout))
+    }
+
+    fn shelf(&self) -> Shelf {
+        Shelf::new(&self.client, &self.name)
+    }
+
+    fn session<T>(&self, host: crate::machine::Host<T>) -> Session<T> {
+        Session {
+            platform: Platform {
+                client: self.client.clone(),
+                host,
+            },
+            shelf: self.shelf(),
+            path: format!("/v1/venues/{}", self.name),
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! One call to `locate` or `prepare`: the protocol's steps, and starting over when they go stale.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use veilway_paillier::SecretKey;
+use veilway_protocols::locate::stock::{Batching, Slot, StockedFix};
+use veilway_protocols::locate::{Fingerprint, Fix, Venue, direct};
+use veilway_protocols::wire;
+use zeroize::Zeroizing;
+
+use super::Located;
+use super::shelf::{Item, Shelf, version};
+use crate::http::Platform;
+use crate::{Error, Result, Step, random};
+
+const STALE_MAP: &str = "stale-map";
+const VOID_ENTRY: &str = "void-entry";
+const USED_ENTRY: &str = "used-entry";
+
+/// Each new start follows a new map or a lost batch, so a few are plenty.
+const ATTEMPTS: usize = 4;
+
+/// How long a batch may queue and run. The platform gives up on it no later.
+const BATCH_ALLOWANCE: Duration = Duration::from_secs(30 * 60);
+
+const PAILLIER_KEY: &str = "paillier-key";
+
+pub(super) struct Session<T> {
+    pub platform: Platform<T>,
+    pub shelf: Shelf,
+    pub path: String,
+}
+
+impl<T> Session<T> {
+    pub async fn locate(&self, scan: &[(String, f64)]) -> Result<Located> {
+        self.with_current_map(|venue| async move {
+            let fingerprint = (venue.fingerprint(scan))
+                .map(Zeroizing::new)
+                .map_err(|error| Error::InvalidInput(error.to_string()))?;
+            if fingerprint.is_empty() {
+                return Err(Error::NothingHeard);
+            }
+            let stocked = match self.shelf.take(Item::Fix, &venue)? {
+                Some(stocked) => stocked,
+                None if venue.shape().allows_direct() => {
+                    let fix = self.locate_directly(&venue, &fingerprint).await?;
+                    return Ok(Located {
+                        fix,
+                        stocked: false,
+                    });
+                }
+                None => {
+                    let slot = self.shelf.take(Item::Slot, &venue)?;
+                    self.garble(&venue, slot.ok_or(Error::StockRequired)?)
+                        .await?
+                }
+            };
+            let expires = stocked.expires;
+            let (state, request) = stocked.spend(&venue, &fingerprint);
+            let fix = state.finish(&self.stock_step("release", request, expires).await?)?;
+            Ok(Located { fix, stocked: true })
+        })
+        .await
+    }
+
+    pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
+        // An app that tops up before going in should learn here that its stock is stale.
+        self.refresh(self.shelf.layout()?).await?;
+        self.with_current_map(|venue| async move {
+            let start = self.shelf.count(Item::Fix, &venue)?;
+            for done in start..total {
+                self.platform
+                    .host
+                    .suspend(Step::Progress { done, total })
+                    .await;
+                let slot = match self.shelf.take(Item::Slot, &venue)? {
+                    Some(slot) => slot,
+                    None => self.make_batch(&venue, batch).await?,
+                };
+                let fix = self.garble(&venue, slot).await?;
+                self.shelf.put(Item::Fix, &venue, fix.expires, &fix)?;
+            }
+            self.platform
+                .host
+                .suspend(Step::Progress { done: total, total })
+                .await;
+            self.shelf.count(Item::Fix, &venue)
+        })
+        .await
+    }
+
+    async fn with_current_map<R, F>(&self, attempt: impl Fn(Arc<Venue>) -> F) -> Result<R>
+    where
+        F: Future<Output = Result<R>>,
+    {
+        let mut venue = match self.shelf.layout()? {
+            Some(venue) => venue,
+            None => self.refresh(None).await?,
+        };
+        for _ in 0..ATTEMPTS {
+            match attempt(venue.clone()).await {
+                Err(error) if is_void(&error) => {}
+                Err(error) if error.is_refusal(STALE_MAP) => {
+                    venue = self.refresh(Some(venue)).await?
+                }
+                // The platform has not been asked, and a newer map may tell another story.
+                Err(error @ (Error::NothingHeard | Error::StockRequired)) => {
+                    let current = self.refresh(Some(venue.clone())).await?;
+                    if Arc::ptr_eq(&current, &venue) {
+                        return Err(error);
+                    }
+                    venue = current;
+                }
+                result => return result,
+            }
+        }
+        Err(Error::Unavailable(
+            "it keeps voiding what was prepared".into(),
+        ))
+    }
+
+    /// The platform's current layout, which is `known` itself if that is still current.
+    async fn refresh(&self, known: Option<Arc<Venue>>) -> Result<Arc<Venue>> {
+        let path = format!("{}/layout", self.path);
+        match (
+            self.platform
+                .get(path, known.as_deref().map(version))
+                .await?,
+            known,
+        ) {
+            (None, Some(known)) => Ok(known),
+            (bytes, _) => self
+                .shelf
+                .replace_layout(wire::decode(&bytes.unwrap_or_default())?),
+        }
+    }
+
+    async fn locate_directly(&self, venue: &Venue, fingerprint: &Fingerprint) -> Result<Fix> {
+        let (state, request) = direct::Opening::new(venue, fingerprint, &random());
+        let (state, request) = state.next(&self.step("open", request).await?)?;
+        let (state, request) = state.next(&self.step("shares", request).await?)?;
+        Ok(state.finish(&self.step("release", request).await?)?)
+    }
+
+    /// Shelves all of a new batch but one slot, which it returns.
+    async fn make_batch(&self, venue: &Venue, fixes: u8) -> Result<Slot> {
+        let key = self.paillier_key()?;
+        let (state, request) = Batching::new(venue, &key, fixes, &random())?;
+        let path = format!("{}/locate/batch", self.path);
+        let mut slots = state.finish(&self.platform.job(path, request, BATCH_ALLOWANCE).await?)?;
+        for slot in slots.drain(1..) {
+            self.shelf.put(Item::Slot, venue, slot.expires, &slot)?;
+        }
+        Ok(slots.remove(0))
+    }
+
+    async fn garble(&self, venue: &Venue, slot: Slot) -> Result<StockedFix> {
+        let expires = slot.expires;
+        let (state, request) = slot.open(venue);
+        let (state, request) = state.next(&self.stock_step("slot", request, expires).await?)?;
+        Ok(state.finish(&self.stock_step("circuit", request, expires).await?)?)
+    }
+
+    /// Whatever voided this item has also voided those made before it.
+    async fn stock_step(&self, name: &str, request: Vec<u8>, expires: u64) -> Result<Vec<u8>> {
+        let reply = self.step(name, request).await;
+        if reply.as_ref().is_err_and(is_void) {
+            self.shelf.discard_until(expires)?;
+        }
+        reply
+    }
+
+    async fn step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
+        let path = format!("{}/locate/{name}", self.path);
+        self.platform.job(path, request, Duration::ZERO).await
+    }
+
+    fn paillier_key(&self) -> Result<SecretKey> {
+        let store = &self.platform.client.0.store;
+        if let Some(bytes) = store.read::<Zeroizing<Vec<u8>>>(PAILLIER_KEY)? {
+            return SecretKey::from_bytes(&bytes).map_err(|error| Error::State(error.to_string()));
+        }
+        let key = SecretKey::generate(&random());
+        store.write(PAILLIER_KEY, &key.to_bytes())?;
+        Ok(key)
+    }
+}
+
+fn is_void(error: &Error) -> bool {
+    error.is_refusal(VOID_ENTRY) || error.is_refusal(USED_ENTRY)
+}

@@ -1,0 +1,138 @@
+//! Sealed files that survive a crash, and that threads and processes can share.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use veilway_protocols::{Seed, sealing, wire};
+use zeroize::Zeroizing;
+
+use crate::{Error, Result};
+
+/// Tells a wrong key from damage to one file.
+const KEY_CHECK: &str = "key-check";
+
+/// Backup tools skip a directory with this file. A restored stock would be spent twice.
+const CACHE_TAG: (&str, &str) = (
+    "CACHEDIR.TAG",
+    "Signature: 8a477f597d28d172789f06886806bc55\n",
+);
+
+pub(crate) struct Store {
+    root: PathBuf,
+    key: Zeroizing<Seed>,
+}
+
+impl Store {
+    /// Works in a subdirectory, so that the tag hides none of the app's own files from backups.
+    pub fn open(directory: &Path, key: &Seed) -> Result<Self> {
+        let store = Self {
+            root: directory.join("veilway"),
+            key: Zeroizing::new(*key),
+        };
+        match unless_missing(fs::read(store.root.join(KEY_CHECK)))? {
+            Some(check) if sealing::open(key, &check).is_err() => {
+                return Err(Error::State("it was sealed under another key".into()));
+            }
+            Some(_) => {}
+            None => {
+                fs::create_dir_all(&store.root)?;
+                fs::write(store.root.join(CACHE_TAG.0), CACHE_TAG.1)?;
+                store.write(KEY_CHECK, &())?;
+            }
+        }
+        Ok(store)
+    }
+
+    /// A damaged file counts as missing: everything here can be made or fetched again.
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let sealed = unless_missing(fs::read(self.root.join(name)))?;
+        let bytes = sealed.and_then(|sealed| sealing::open(&self.key, &sealed).ok());
+        let value = bytes.map(|bytes| wire::decode(&bytes)).transpose();
+        value.map_err(|error| Error::State(error.to_string()))
+    }
+
+    pub fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let path = self.root.join(name);
+        let directory = path.parent().expect("the path is under the root");
+        fs::create_dir_all(directory)?;
+        let mut file = tempfile::NamedTempFile::new_in(directory)?;
+        file.write_all(&sealing::seal(
+            &self.key,
+            &Zeroizing::new(wire::encode(value)),
+        ))?;
+        file.as_file().sync_data()?;
+        file.persist(&path).map_err(|failure| failure.error)?;
+        Ok(())
+    }
+
+    /// Reads a file and burns it. Only one caller gets it, and no crash can bring it back.
+    pub fn take<T: DeserializeOwned>(&self, directory: &str, file: &str) -> Result<Option<T>> {
+        let name = format!("{directory}/{file}");
+        let value = self.read(&name)?;
+        let Some(handle) = unless_missing(File::open(self.root.join(directory)))? else {
+            return Ok(None);
+        };
+        if !self.remove(&name)? {
+            return Ok(None);
+        }
+        handle.sync_all()?;
+        Ok(value)
+    }
+
+    /// Whether this call was the one that removed the file.
+    pub fn remove(&self, name: &str) -> Result<bool> {
+        Ok(unless_missing(fs::remove_file(self.root.join(name)))?.is_some())
+    }
+
+    pub fn list(&self, directory: &str) -> Result<Vec<String>> {
+        let entries = unless_missing(fs::read_dir(self.root.join(directory)))?;
+        let names = entries.into_iter().flatten();
+        names
+            .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
+            .collect()
+    }
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_file_goes_to_exactly_one_taker() {
+        let directory = tempfile::tempdir().unwrap();
+        let open = || Store::open(directory.path(), &[1; 32]).unwrap();
+        for number in 0..50_u8 {
+            open().write(&format!("stock/{number}"), &number).unwrap();
+        }
+        let take_all = || {
+            let store = open();
+            let take = |number: u8| store.take::<u8>("stock", &number.to_string()).unwrap();
+            Vec::from_iter((0..50).filter_map(take))
+        };
+        let mut taken = std::thread::scope(|scope| {
+            let takers = [(); 4].map(|()| scope.spawn(take_all));
+            takers.map(|taker| taker.join().unwrap()).concat()
+        });
+        taken.sort_unstable();
+        assert_eq!(taken, Vec::from_iter(0..50));
+    }
+
+    #[test]
+    fn another_key_is_refused_and_loses_nothing() {
+        let directory = tempfile::tempdir().unwrap();
+        let open = |byte| Store::open(directory.path(), &[byte; 32]);
+        open(1).unwrap().write("value", &7_u8).unwrap();
+        assert!(matches!(open(2), Err(Error::State(_))));
+        assert_eq!(open(1).unwrap().read::<u8>("value").unwrap(), Some(7));
+    }
+}

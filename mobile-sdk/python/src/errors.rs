@@ -1,0 +1,29 @@
+//! The client's errors as the SDK's exceptions.
+
+use pyo3::{PyErr, import_exception};
+use veilway_client::Error;
+
+import_exception!(veilway._errors, AuthenticationError);
+import_exception!(veilway._errors, InvalidInputError);
+import_exception!(veilway._errors, NotFoundError);
+import_exception!(veilway._errors, NothingHeardError);
+import_exception!(veilway._errors, PlatformError);
+import_exception!(veilway._errors, QuotaError);
+import_exception!(veilway._errors, StateError);
+import_exception!(veilway._errors, StockRequiredError);
+import_exception!(veilway._errors, UnavailableError);
+
+pub fn raise(error: Error) -> PyErr {
+    let message = error.to_string();
+    match error {
+        Error::InvalidInput(_) => InvalidInputError::new_err(message),
+        Error::NothingHeard => NothingHeardError::new_err(message),
+        Error::StockRequired => StockRequiredError::new_err(message),
+        Error::Authentication(_) => AuthenticationError::new_err(message),
+        Error::NotFound(_) => NotFoundError::new_err(message),
+        Error::Quota { retry_after, .. } => QuotaError::new_err((message, retry_after)),
+        Error::Unavailable(_) => UnavailableError::new_err(message),
+        Error::Refused { .. } | Error::Protocol(_) => PlatformError::new_err(message),
+        Error::State(_) => StateError::new_err(message),
+    }
+}
