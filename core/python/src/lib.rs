@@ -41,6 +41,8 @@ mod _native {
     use super::{ProtocolError, pool_cpu_seconds};
 
     #[pymodule_export]
+    const KEY_BYTES: usize = veilway_paillier::MODULUS_BYTES;
+    #[pymodule_export]
     const MAX_ACCESS_POINTS: usize = veilway_protocols::locate::MAX_ACCESS_POINTS;
     #[pymodule_export]
     const MAX_NEIGHBOURS: usize = veilway_protocols::locate::MAX_NEIGHBOURS;

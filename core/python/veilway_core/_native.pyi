@@ -3,6 +3,7 @@ from typing import TypeAlias
 
 _Place: TypeAlias = tuple[float, float, str | None, str | None]
 
+KEY_BYTES: int
 MAX_ACCESS_POINTS: int
 MAX_NEIGHBOURS: int
 MAX_REFERENCE_POINTS: int

@@ -1,6 +1,7 @@
 """Radio maps, and the platform's side of `locate`."""
 
 from veilway_core._native import (
+    KEY_BYTES,
     MAX_ACCESS_POINTS,
     MAX_NEIGHBOURS,
     MAX_REFERENCE_POINTS,
@@ -12,6 +13,7 @@ from veilway_core._native import (
 )
 
 __all__ = [
+    "KEY_BYTES",
     "MAX_ACCESS_POINTS",
     "MAX_NEIGHBOURS",
     "MAX_REFERENCE_POINTS",

@@ -1,0 +1,1 @@
+"""What the gateway and the workers share: jobs, stacks, the store and its ledger, and metering."""

@@ -1,0 +1,61 @@
+"""Puts a platform together from its settings."""
+
+from dataclasses import dataclass
+
+from veilway_platform.embedded.queue import MemoryQueue
+from veilway_platform.embedded.stacks import MemoryStacks
+from veilway_platform.jobs import Queue
+from veilway_platform.keys import Key, master_key
+from veilway_platform.settings import Settings, SettingsError
+from veilway_platform.stacks import Stacks
+from veilway_platform.store.bundle import Store
+from veilway_platform.store.database import Database
+
+
+@dataclass(frozen=True)
+class Platform:
+    settings: Settings
+    master: Key
+    store: Store
+    queue: Queue
+    stacks: Stacks
+
+
+def open_platform(settings: Settings) -> Platform:
+    """The distributed platform if servers are set, which connects lazily, or else the embedded."""
+    return _distributed(settings) if settings.distributed else _embedded(settings)
+
+
+def migrate(platform: Platform) -> None:
+    """Brings the database and the topics up to this release. Safe to repeat."""
+    platform.store.database.migrate()
+    if platform.settings.distributed:
+        from veilway_platform.distributed.kafka import create_topics
+
+        create_topics(platform.settings)
+
+
+def _embedded(settings: Settings) -> Platform:
+    try:
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        master = master_key(settings)
+    except OSError as error:
+        raise SettingsError(f"the data directory cannot be used: {error}") from error
+    database = Database.sqlite(settings.data_dir / "veilway.sqlite")
+    database.migrate()
+    store = Store(database, master, settings)
+    return Platform(settings, master, store, MemoryQueue(settings), MemoryStacks(settings))
+
+
+def _distributed(settings: Settings) -> Platform:
+    try:
+        from veilway_platform.distributed.queue import KafkaQueue
+        from veilway_platform.distributed.stacks import RedisStacks
+    except ModuleNotFoundError as error:
+        raise SettingsError(
+            f"{error.name} is missing: install with `pip install '.[distributed]'`"
+        ) from error
+    assert settings.database_url
+    master = master_key(settings)
+    store = Store(Database.postgresql(settings.database_url.get_secret_value()), master, settings)
+    return Platform(settings, master, store, KafkaQueue(settings), RedisStacks(settings))

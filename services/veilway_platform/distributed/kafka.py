@@ -1,0 +1,138 @@
+"""Kafka's topics and client settings."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from confluent_kafka import (
+    ConsumerGroupTopicPartitions,
+    KafkaError,
+    KafkaException,
+    Producer,
+    TopicPartition,
+)
+from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
+from confluent_kafka.cimpl import NewPartitions, NewTopic
+
+from veilway_platform.jobs import Lane
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.settings import Settings
+
+DEAD_LETTERS = "dead-letters"
+
+_HOUR = 3_600_000
+_ADMIN_SECONDS = 3
+
+
+def topic(settings: Settings, name: str) -> str:
+    """A lane's topic, which is also the name of its consumer group."""
+    return f"{settings.namespace}.{name}"
+
+
+def client_config(settings: Settings) -> dict[str, Any]:
+    config = {
+        "bootstrap.servers": settings.kafka_servers,
+        "security.protocol": settings.kafka_protocol,
+        "ssl.ca.location": settings.kafka_ca_file and str(settings.kafka_ca_file),
+        "ssl.certificate.location": settings.kafka_certificate_file
+        and str(settings.kafka_certificate_file),
+        "ssl.key.location": settings.kafka_key_file and str(settings.kafka_key_file),
+        "socket.nagle.disable": True,
+        "reconnect.backoff.max.ms": 1_000,
+        "enable.metrics.push": False,
+        "logger": logging.getLogger("kafka"),
+    }
+    if settings.kafka_protocol.startswith("SASL") and settings.kafka_password:
+        config["sasl.mechanism"] = settings.kafka_mechanism
+        config["sasl.username"] = settings.kafka_username
+        config["sasl.password"] = settings.kafka_password.get_secret_value()
+    return {name: value for name, value in config.items() if value is not None}
+
+
+def producer(settings: Settings) -> Producer:
+    """Sends at once, and reports failure in seconds. The ledger makes duplicates harmless."""
+    delivery = {"acks": "all", "linger.ms": 0, "message.timeout.ms": 5_000}
+    return Producer({**client_config(settings), **delivery, "allow.auto.create.topics": False})
+
+
+def create_topics(settings: Settings) -> None:
+    """Creates the topics that are missing, and adds partitions up to the number that is set."""
+    admin = AdminClient(client_config(settings))
+    wanted = [(lane.value, settings.kafka_partitions, _HOUR) for lane in Lane]
+    with outages():
+        existing = admin.list_topics(timeout=15).topics
+        for short_name, partitions, retention in [*wanted, (DEAD_LETTERS, 1, 72 * _HOUR)]:
+            name = topic(settings, short_name)
+            # Kafka deletes only whole closed segments, so they must close often too.
+            config = {"retention.ms": str(retention), "segment.ms": str(retention // 4)}
+            if name not in existing:
+                new = NewTopic(name, partitions, settings.kafka_replicas or -1, config=config)
+                failure = admin.create_topics([new])[name].exception()
+            elif len(existing[name].partitions) < partitions:
+                failure = admin.create_partitions([NewPartitions(name, partitions)])[
+                    name
+                ].exception()
+            else:
+                continue
+            if failure and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
+                raise failure
+
+
+class Monitor:
+    """Asks the brokers about the lanes."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._lock = threading.Lock()
+        self._client: AdminClient | None = None
+
+    def partitions(self) -> dict[Lane, list[TopicPartition]]:
+        with self._admin() as admin:
+            topics = admin.list_topics(timeout=_ADMIN_SECONDS).topics
+        names = {lane: topic(self._settings, lane) for lane in Lane}
+        if not topics.keys() >= set(names.values()):
+            raise ProblemError(Code.UNAVAILABLE, "Kafka lacks its topics: run `veilway migrate`")
+        return {
+            lane: [TopicPartition(name, index) for index in topics[name].partitions]
+            for lane, name in names.items()
+        }
+
+    def lag(self) -> dict[Lane, int]:
+        return {lane: self._lag(partitions) for lane, partitions in self.partitions().items()}
+
+    def _lag(self, partitions: list[TopicPartition]) -> int:
+        group, limit = partitions[0].topic, {"request_timeout": _ADMIN_SECONDS}
+        with self._admin() as admin:
+            starts, ends = (
+                admin.list_offsets(dict.fromkeys(partitions, spec), **limit)
+                for spec in (OffsetSpec.earliest(), OffsetSpec.latest())  # type: ignore[no-untyped-call]
+            )
+            request = [ConsumerGroupTopicPartitions(group, partitions)]
+            committed = admin.list_consumer_group_offsets(request, **limit)[group].result()
+            return sum(
+                max(
+                    0,
+                    ends[place].result().offset - max(place.offset, starts[place].result().offset),
+                )
+                for place in committed.topic_partitions
+            )
+
+    @contextmanager
+    def _admin(self) -> Iterator[AdminClient]:
+        with self._lock:
+            if self._client is None:
+                self._client = AdminClient(client_config(self._settings))
+            self._client.poll(0)  # Hands over its logs, which would otherwise pile up.
+        with outages():
+            yield self._client
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    try:
+        yield
+    except KafkaException as error:
+        detail = f"Kafka is unavailable: {error.args[0].name()}"
+        raise ProblemError(Code.UNAVAILABLE, detail) from error

@@ -1,0 +1,180 @@
+"""The gateway's side of the queue: jobs out through Kafka, and replies back through Redis."""
+
+import asyncio
+import secrets
+import threading
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
+
+from confluent_kafka import KafkaError, Message
+
+from veilway_platform.distributed import kafka, redis
+from veilway_platform.distributed.consumer import LaneConsumer
+from veilway_platform.distributed.records import ANSWER, INLINE_BYTES, Envelope, decode_reply
+from veilway_platform.jobs import KEY_SECONDS, Device, Job, Lane, Reply, Worker
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.settings import Settings
+
+# A notice can be lost, or go to another gateway, so a waiter also looks this often.
+_RECHECK_SECONDS = 1.0
+
+# A job that is already pending is published again: its gateway may have died before sending it.
+_ADMIT = f"""
+local key, reply, pending, body = unpack(KEYS)
+local id, name, now, deadline, patience, backlog, payload = unpack(ARGV)
+local bound = redis.call('SET', key, id, 'NX', 'GET', 'EX', {KEY_SECONDS})
+if bound and bound ~= id then return 'reused' end
+if redis.call('GETRANGE', reply, 0, 0) == '{ANSWER.decode()}' then return 'answered' end
+redis.call('ZREMRANGEBYSCORE', pending, '-inf', now)
+local is_full = redis.call('ZCARD', pending) >= tonumber(backlog)
+if is_full and not redis.call('ZSCORE', pending, name) then return 'busy' end
+redis.call('DEL', reply)
+redis.call('ZADD', pending, deadline, name)
+redis.call('EXPIRE', pending, patience)
+if payload ~= '' then redis.call('SET', body, payload, 'EX', patience) end
+return 'admitted'
+"""
+
+
+class KafkaQueue:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._monitor = kafka.Monitor(settings)
+        self._channel = f"{settings.namespace}:gateway:{secrets.token_hex(8)}"
+        self._waiters = defaultdict[str, set[asyncio.Event]](set)
+
+    @asynccontextmanager
+    async def connected(self) -> AsyncIterator[None]:
+        self._producer = kafka.producer(self._settings)
+        self._redis = redis.connect_async(self._settings)
+        self._admit = self._redis.register_script(_ADMIT)
+        closing = threading.Event()
+        reports = threading.Thread(target=self._serve_reports, args=[closing], daemon=True)
+        reports.start()
+        listener = asyncio.create_task(self._listen())
+        try:
+            yield
+        finally:
+            listener.cancel()
+            closing.set()
+            await asyncio.gather(listener, asyncio.to_thread(reports.join), return_exceptions=True)
+            await self._redis.aclose()
+
+    async def submit(self, job: Job, wait: float) -> Reply | None:
+        keys = redis.JobKeys(self._settings, job.device.id, job.id)
+        pending = redis.pending_key(self._settings, job.lane)
+        envelope = Envelope(job, len(job.body) <= INLINE_BYTES, self._channel)
+        limits = [time.time(), job.deadline, job.lane.patience, job.lane.backlog(self._settings)]
+        with redis.outages(), self._notice(keys) as notice:
+            verdict = await self._admit(
+                [f"{self._settings.namespace}:key:{job.key}", keys.reply, pending, keys.body],
+                [job.id, keys.name, *limits, b"" if envelope.inline else job.body],
+            )
+            if verdict in (b"reused", b"busy"):
+                raise ProblemError(Code.KEY_REUSED if verdict == b"reused" else Code.BUSY)
+            if verdict == b"answered":
+                notice.set()
+            elif failure := await self._publish(envelope):
+                await self._redis.zrem(pending, keys.name)
+                raise ProblemError(Code.UNAVAILABLE, f"Kafka is unavailable: {failure}")
+            lost = ProblemError(Code.UNAVAILABLE, "the job was lost or expired")
+            return await self._await(keys, notice, wait, job.lane.linger, lost)
+
+    async def poll(self, device: Device, job_id: str, wait: float) -> Reply | None:
+        keys = redis.JobKeys(self._settings, device.id, job_id)
+        with redis.outages(), self._notice(keys) as notice:
+            if not await self._is_pending(keys):
+                wait = 0
+            unknown = ProblemError(Code.UNKNOWN_JOB)
+            return await self._await(keys, notice, wait, Lane.PREPARE.linger, unknown)
+
+    async def check(self) -> None:
+        with redis.outages():
+            await self._redis.ping()
+        await asyncio.to_thread(self._monitor.partitions)
+
+    def lag(self) -> dict[Lane, int]:
+        return self._monitor.lag()
+
+    def consume(self, lane: Lane, worker: Worker, stopping: threading.Event) -> None:
+        LaneConsumer(self._settings, lane, worker, stopping).run()
+
+    async def _publish(self, envelope: Envelope) -> str | None:
+        """Waits until the brokers have the job, or returns why they do not."""
+        loop = asyncio.get_running_loop()
+        report: asyncio.Future[str | None] = loop.create_future()
+
+        def resolve(error: KafkaError | None) -> None:
+            if not report.cancelled():
+                report.set_result(error.name() if error else None)
+
+        def deliver(error: KafkaError | None, _message: Message) -> None:
+            loop.call_soon_threadsafe(resolve, error)
+
+        # A job's id is a hash, so it spreads jobs evenly and keeps a job's repeats together.
+        topic, key = kafka.topic(self._settings, envelope.job.lane), envelope.job.id.encode()
+        try:
+            with kafka.outages():
+                self._producer.produce(topic, envelope.encode(), key, on_delivery=deliver)
+        except (BufferError, ProblemError):
+            return "the producer refused the job"
+        return await report
+
+    async def _await(
+        self,
+        keys: redis.JobKeys,
+        notice: asyncio.Event,
+        wait: float,
+        linger: int,
+        missing: ProblemError,
+    ) -> Reply | None:
+        end = time.monotonic() + wait
+        while True:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(_RECHECK_SECONDS, end - time.monotonic())):
+                    await notice.wait()
+            # Pending is read first: a worker stores the reply as it clears that mark.
+            is_pending = notice.is_set() or await self._is_pending(keys)
+            notice.clear()
+            if stored := await self._redis.getex(keys.reply, ex=linger):
+                assert isinstance(stored, bytes)
+                return decode_reply(stored)
+            if not is_pending:
+                raise missing
+            if time.monotonic() >= end:
+                return None
+
+    async def _is_pending(self, keys: redis.JobKeys) -> bool:
+        pipeline = self._redis.pipeline(transaction=False)
+        for lane in Lane:
+            pipeline.zscore(redis.pending_key(self._settings, lane), keys.name)
+        return any(deadline and deadline > time.time() for deadline in await pipeline.execute())
+
+    @contextmanager
+    def _notice(self, keys: redis.JobKeys) -> Iterator[asyncio.Event]:
+        notice, waiters = asyncio.Event(), self._waiters[keys.name]
+        waiters.add(notice)
+        try:
+            yield notice
+        finally:
+            waiters.remove(notice)
+            if not waiters:
+                del self._waiters[keys.name]
+
+    async def _listen(self) -> None:
+        while True:
+            with suppress(ProblemError, OSError), redis.outages():
+                async with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
+                    await subscription.subscribe(self._channel)
+                    while True:
+                        if message := await subscription.get_message(timeout=60):
+                            for notice in self._waiters.get(message["data"].decode(), ()):
+                                notice.set()
+            await asyncio.sleep(0.5)
+
+    def _serve_reports(self, closing: threading.Event) -> None:
+        while not closing.is_set():
+            self._producer.poll(0.2)
+        self._producer.flush(5)

@@ -1,0 +1,62 @@
+"""Redis connections and key names. Every key expires, so `volatile-lru` can evict any of them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import redis
+import redis.asyncio
+import structlog
+from redis.asyncio.retry import Retry as AsyncRetry
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from veilway_platform.jobs import Lane
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.settings import Settings
+
+_log = structlog.get_logger()
+
+_TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 2}
+
+
+def url(settings: Settings) -> str:
+    assert settings.redis_url
+    return settings.redis_url.get_secret_value()
+
+
+def connect(settings: Settings) -> redis.Redis:
+    """The one retry replaces a connection that a restart of Redis has broken."""
+    return redis.Redis.from_url(url(settings), retry=Retry(NoBackoff(), 1), **_TIMEOUTS)
+
+
+def connect_async(settings: Settings) -> redis.asyncio.Redis:
+    pool = redis.asyncio.BlockingConnectionPool.from_url(
+        url(settings), max_connections=32, timeout=5, retry=AsyncRetry(NoBackoff(), 1), **_TIMEOUTS
+    )
+    return redis.asyncio.Redis.from_pool(pool)
+
+
+class JobKeys:
+    """A job's keys hold its device's id, so that no other device can name them."""
+
+    def __init__(self, settings: Settings, device_id: str, job_id: str) -> None:
+        self.name = f"{device_id}:{job_id}"
+        self.body = f"{settings.namespace}:body:{self.name}"
+        self.reply = f"{settings.namespace}:reply:{self.name}"
+        self.attempts = f"{settings.namespace}:attempts:{self.name}"
+
+
+def pending_key(settings: Settings, lane: Lane) -> str:
+    """A sorted set of the jobs with no reply yet, scored by their deadlines."""
+    return f"{settings.namespace}:pending:{lane}"
+
+
+@contextmanager
+def outages() -> Iterator[None]:
+    try:
+        yield
+    except redis.RedisError as error:
+        # Its message may quote the command.
+        _log.warning("redis unavailable", cause=type(error).__name__)
+        raise ProblemError(Code.UNAVAILABLE, "Redis is unavailable") from error

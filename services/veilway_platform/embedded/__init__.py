@@ -1,0 +1,1 @@
+"""The queue and the stacks of a platform that is one process."""

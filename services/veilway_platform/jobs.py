@@ -1,0 +1,134 @@
+"""Jobs, their replies, and the queue that carries both."""
+
+import hashlib
+import threading
+import time
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Protocol, Self
+
+from veilway_platform.problems import ProblemError
+from veilway_platform.settings import Settings
+
+Reply = bytes | ProblemError
+
+KEY_SECONDS = 600
+"""How long an idempotency key stays bound to its request."""
+
+REPLY_SECONDS = 60
+"""How long a reply waits to be collected."""
+
+
+class Lane(StrEnum):
+    """A topic with its own pool of workers, so that a fix never waits behind a batch."""
+
+    QUICK = "quick"
+    PREPARE = "prepare"
+
+    @property
+    def patience(self) -> int:
+        """The seconds after which nobody waits for a job, and it is dropped."""
+        return 30 if self is Lane.QUICK else 30 * 60
+
+    @property
+    def linger(self) -> int:
+        """The seconds that a collected reply is kept. A quick one is cheaper to compute again."""
+        return 2 if self is Lane.QUICK else REPLY_SECONDS
+
+    def backlog(self, settings: Settings) -> int:
+        return settings.quick_backlog if self is Lane.QUICK else settings.prepare_backlog
+
+
+@dataclass(frozen=True)
+class Step:
+    """What the gateway and the meter know of one step of a feature."""
+
+    kind: str
+    name: str
+    max_bytes: int
+    lane: Lane = Lane.QUICK
+    phase: str = "online"
+    """`online` while a user waits, or `preparation`."""
+    opens: bool = False
+    """Whether it starts from nothing, so that refusing it wastes no one-time material."""
+    completes: bool = False
+    """Whether it ends a transaction."""
+
+
+@dataclass(frozen=True)
+class Device:
+    tenant: str
+    id: str
+
+
+@dataclass(frozen=True)
+class Job:
+    id: str
+    """Half from the idempotency key, and half from the request."""
+    device: Device
+    kind: str
+    step: str
+    subject: str
+    """What the job is about, such as a venue's name."""
+    lane: Lane
+    deadline: float
+    digest: bytes
+    """The request's hash, which the ledger's claims record."""
+    body: bytes = field(repr=False)
+
+    @classmethod
+    def create(cls, device: Device, step: Step, subject: str, body: bytes, key: str | None) -> Self:
+        request = hashlib.sha256(f"{device.id}/{step.kind}/{step.name}/{subject}/".encode())
+        request.update(body)
+        keyed = request if key is None else hashlib.sha256(f"{device.id}:{key}".encode())
+        return cls(
+            id=keyed.hexdigest()[:24] + request.hexdigest()[:24],
+            device=device,
+            kind=step.kind,
+            step=step.name,
+            subject=subject,
+            lane=step.lane,
+            deadline=time.time() + step.lane.patience,
+            digest=request.digest(),
+            body=body,
+        )
+
+    @property
+    def key(self) -> str:
+        """The same for every request under one device's idempotency key."""
+        return self.id[:24]
+
+
+class Worker(Protocol):
+    def run(self, job: Job) -> Reply:
+        """Never raises. The same job may come again, even at the same time."""
+
+    def idle(self) -> None:
+        """Called a few times a second while there is no job."""
+
+
+class Queue(Protocol):
+    """Takes jobs from gateways to workers at least once, and replies back."""
+
+    def connected(self) -> AbstractAsyncContextManager[object]:
+        """The span in which a gateway may call the async methods."""
+
+    async def submit(self, job: Job, wait: float) -> Reply | None:
+        """The reply, or None if the job is safely queued and takes longer than `wait` seconds.
+
+        Raises:
+            ProblemError: The lane is full, the key is another request's, or a server is down.
+        """
+
+    async def poll(self, device: Device, job_id: str, wait: float) -> Reply | None:
+        """As `submit`, for a job that this device submitted. Any other is `unknown-job`."""
+
+    async def check(self) -> None:
+        """Raises `unavailable` unless jobs can be submitted."""
+
+    def lag(self) -> dict[Lane, int]:
+        """The jobs that no worker has finished."""
+
+    def consume(self, lane: Lane, worker: Worker, stopping: threading.Event) -> None:
+        """Feeds jobs to `worker` until `stopping` is set and the job in hand is finished."""

@@ -1,0 +1,1 @@
+"""Indoor positioning: venues, their maps, and the steps of a fix."""

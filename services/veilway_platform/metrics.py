@@ -1,0 +1,70 @@
+"""Prometheus metrics. No label takes its values from a device, so each has a bounded set."""
+
+from collections.abc import Iterator
+
+from prometheus_client import Counter, Gauge, Histogram
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
+
+from veilway_platform.jobs import Queue
+from veilway_platform.problems import ProblemError
+from veilway_platform.store.usage import Usage
+
+_MAX_TENANTS = 200
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+_METERED = ["tenant", "kind", "phase"]
+
+REQUESTS = Counter("veilway_requests", "HTTP requests", ["route", "status"])
+REQUEST_SECONDS = Histogram(
+    "veilway_request_seconds", "Time to respond", ["route"], buckets=_SECONDS
+)
+JOBS = Counter("veilway_jobs", "Jobs run, by problem code or ok", ["kind", "step", "outcome"])
+JOB_SECONDS = Histogram(
+    "veilway_job_seconds", "Time to run a job", ["kind", "step"], buckets=_SECONDS
+)
+DROPPED_JOBS = Counter("veilway_dropped_jobs", "Jobs expired or set aside", ["lane", "reason"])
+
+STACK_TAKES = Counter("veilway_stack_takes", "Packs wanted, by hit or miss", ["kind", "outcome"])
+STACK_REFILLS = Counter("veilway_stack_refills", "Packs made", ["kind"])
+STACK_DEPTH = Gauge("veilway_stack_depth", "Active devices' packs at the last sweep", ["kind"])
+STACK_DEVICES = Gauge("veilway_stack_devices", "Active devices at the last sweep", ["kind"])
+
+_TRANSACTIONS = Counter("veilway_transactions", "Transactions completed", ["tenant", "kind"])
+_CPU = Counter("veilway_cpu_seconds", "Workers' CPU time", _METERED)
+_BYTES = Counter("veilway_bytes", "Bytes from and to devices", [*_METERED, "direction"])
+_COST = Counter("veilway_cost_dollars", "Cost at the set prices", [*_METERED, "resource"])
+
+_tenants: set[str] = set()
+
+
+def count_usage(usage: Usage) -> None:
+    """Call this once for each row that the store accepts, so that the two agree."""
+    if len(_tenants) < _MAX_TENANTS:
+        _tenants.add(usage.tenant)
+    labels = (usage.tenant if usage.tenant in _tenants else "_other", usage.kind, usage.phase)
+    _TRANSACTIONS.labels(*labels[:2]).inc(usage.transactions)
+    _CPU.labels(*labels).inc(usage.cpu_seconds)
+    _BYTES.labels(*labels, "in").inc(usage.bytes_in)
+    _BYTES.labels(*labels, "out").inc(usage.bytes_out)
+    _COST.labels(*labels, "cpu").inc(usage.cpu_cost)
+    _COST.labels(*labels, "bytes").inc(usage.bytes_cost)
+
+
+class LagCollector(Collector):
+    """Asks the queue at each scrape, and reports nothing while it cannot answer."""
+
+    def __init__(self, queue: Queue) -> None:
+        self._queue = queue
+
+    def describe(self) -> list[GaugeMetricFamily]:
+        return []
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        family = GaugeMetricFamily("veilway_queue_lag", "Jobs not yet finished", labels=["lane"])
+        try:
+            lags = self._queue.lag()
+        except ProblemError:
+            return
+        for lane, lag in lags.items():
+            family.add_metric([lane], lag)
+        yield family

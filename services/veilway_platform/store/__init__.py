@@ -1,0 +1,1 @@
+"""What must last, in SQLite or PostgreSQL."""

@@ -1,0 +1,26 @@
+"""The store, as its users see it: one object per group of tables."""
+
+from veilway_platform.keys import Key
+from veilway_platform.locate.venues import Venues
+from veilway_platform.settings import Settings
+from veilway_platform.store.api_keys import ApiKeys
+from veilway_platform.store.database import Database
+from veilway_platform.store.demands import Demands
+from veilway_platform.store.devices import Devices
+from veilway_platform.store.epoch import Epochs
+from veilway_platform.store.ledger import Ledger
+from veilway_platform.store.tenants import Tenants
+from veilway_platform.store.usage import UsageBook
+
+
+class Store:
+    def __init__(self, database: Database, master: Key, settings: Settings) -> None:
+        self.database = database
+        self.tenants = Tenants(database)
+        self.api_keys = ApiKeys(database)
+        self.devices = Devices(database)
+        self.epochs = Epochs(database, master)
+        self.ledger = Ledger(database, self.epochs)
+        self.demands = Demands(database, settings)
+        self.usage = UsageBook(database)
+        self.venues = Venues(database, settings)

@@ -1,0 +1,199 @@
+"""The ledger, which alone decides that one-time material is used once. It fails closed.
+
+An entry's secrets come only with a committed claim, and each step of an entry is claimed for one
+request. The reply's hash is recorded before the reply is sent.
+"""
+
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, exc, text
+
+from veilway_platform.jobs import Device, Job
+from veilway_platform.keys import Key
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.store.database import Database
+from veilway_platform.store.epoch import Epoch, Epochs
+from veilway_platform.store.quotas import Ration, charge
+
+MAX_ATTEMPTS = 50
+"""Repeats cost no quota, so each claim allows only as many as honest retries could need."""
+
+_ISSUE = text("""
+    INSERT INTO entries (id, device, origin, epoch, mode, version, terms, expires_at, burned)
+    VALUES (:id, :device, :origin, :epoch, :mode, :version, :terms, :expires_at, false)
+    ON CONFLICT (origin) DO NOTHING
+""")
+_ISSUED = text("SELECT id FROM entries WHERE origin = :origin")
+_LIVE = """
+    id = :id AND device = :device AND epoch = :epoch AND mode = :mode AND version = :version
+    AND expires_at > :now AND NOT burned
+"""
+_ADOPT = text(f"DELETE FROM entries WHERE {_LIVE}")
+_FIND = text(f"""
+    SELECT terms, expires_at, (SELECT reply FROM claims WHERE entry = :id AND step = :after)
+    FROM entries WHERE {_LIVE}
+""")
+_CLAIM = text("""
+    INSERT INTO claims (entry, step, request, attempts) VALUES (:entry, :step, :request, 1)
+    ON CONFLICT (entry, step) DO UPDATE SET attempts = claims.attempts + 1
+    RETURNING request, attempts
+""")
+_OURS = "entry = :entry AND step = :step AND request = :request"
+_SETTLE = text(f"UPDATE claims SET reply = :reply WHERE {_OURS} AND reply IS NULL")
+_SETTLED = text(f"SELECT reply FROM claims WHERE {_OURS}")
+_BURN = text("UPDATE entries SET burned = true WHERE id = :id")
+
+
+@dataclass(frozen=True)
+class Binding:
+    """What an entry is for. A claim must name the same, or the entry is void to it."""
+
+    mode: str
+    version: bytes
+    """Stands for everything that the entry depends on: a map and its circuit, or a key."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: bytes
+    device: Device
+    expires_at: int
+    terms: bytes = field(repr=False)
+    """What later steps must know of the first."""
+    _epoch: Key = field(repr=False)
+
+    def secret(self, purpose: str) -> bytes:
+        return self._epoch.derive("entry", self.device.id, self.id, purpose)
+
+
+@dataclass(frozen=True)
+class Claim:
+    entry: Entry
+    step: str
+    request: bytes
+
+
+class Ledger:
+    def __init__(self, database: Database, epochs: Epochs) -> None:
+        self._database = database
+        self._epochs = epochs
+
+    def reserve(self, device: Device, binding: Binding, expires_at: int) -> Entry:
+        """Draws an entry's id ahead, so that its material can be made before it is asked for."""
+        with self._transaction() as (connection, epoch):
+            entry = Entry(secrets.token_bytes(16), device, expires_at, b"", epoch.key)
+            _insert(connection, epoch, entry, binding, origin=None)
+        return entry
+
+    def issue(
+        self,
+        job: Job,
+        binding: Binding,
+        expires_at: int,
+        *,
+        terms: bytes = b"",
+        rations: Sequence[Ration] = (),
+        reserved: tuple[bytes, Binding] | None = None,
+    ) -> Claim:
+        """Issues an entry to `job`'s request, or finds the one issued before, and claims its step.
+
+        The entry takes the `reserved` id if that is still reserved for this device and binding.
+        """
+        with self._transaction() as (connection, epoch):
+            entry_id = secrets.token_bytes(16)
+            if reserved and connection.execute(_ADOPT, _live(job, epoch, *reserved)).rowcount:
+                entry_id = reserved[0]
+            entry = Entry(entry_id, job.device, expires_at, terms, epoch.key)
+            if not _insert(connection, epoch, entry, binding, origin=job.digest):
+                entry_id = connection.execute(_ISSUED, {"origin": job.digest}).scalar() or b""
+                entry = _find(connection, job, epoch, entry_id, binding, after=None)
+            return _claim(connection, job, entry, job.step, rations)
+
+    def claim(
+        self,
+        job: Job,
+        entry_id: bytes,
+        binding: Binding,
+        step: str,
+        *,
+        after: str,
+        rations: Sequence[Ration] = (),
+    ) -> Claim:
+        """Claims `step` for `job`'s request, once step `after` has been answered.
+
+        Taking steps in order means that at most one check on an entry can ever fail.
+        """
+        with self._transaction() as (connection, epoch):
+            entry = _find(connection, job, epoch, entry_id, binding, after)
+            return _claim(connection, job, entry, step, rations)
+
+    def settle(self, connection: Connection, claim: Claim, reply_hash: bytes) -> bool:
+        """Records the reply's hash, and returns whether this is the claim's first answer."""
+        row = {"entry": claim.entry.id, "step": claim.step, "request": claim.request}
+        if connection.execute(_SETTLE, {**row, "reply": reply_hash}).rowcount:
+            return True
+        if connection.execute(_SETTLED, row).scalar() != reply_hash:
+            raise ProblemError(Code.VOID_ENTRY, "the reply cannot be repeated exactly")
+        return False
+
+    def burn(self, entry: Entry) -> None:
+        with self._database.write() as connection:
+            connection.execute(_BURN, {"id": entry.id})
+
+    @contextmanager
+    def _transaction(self) -> Iterator[tuple[Connection, Epoch]]:
+        try:
+            with self._database.write() as connection:
+                yield connection, self._epochs.current(connection)
+        except exc.IntegrityError as error:
+            raise ProblemError(Code.UNAUTHENTICATED, "the device has been deleted") from error
+
+
+def _live(job: Job, epoch: Epoch, entry_id: bytes, binding: Binding) -> dict[str, object]:
+    owner = {"id": entry_id, "device": job.device.id, "epoch": epoch.tag}
+    return {**owner, **vars(binding), "now": int(time.time())}
+
+
+def _insert(
+    connection: Connection, epoch: Epoch, entry: Entry, binding: Binding, origin: bytes | None
+) -> bool:
+    row = {"id": entry.id, "device": entry.device.id, "origin": origin, "epoch": epoch.tag}
+    terms = {"terms": entry.terms, "expires_at": entry.expires_at, **vars(binding)}
+    return bool(connection.execute(_ISSUE, {**row, **terms}).rowcount)
+
+
+def _find(
+    connection: Connection,
+    job: Job,
+    epoch: Epoch,
+    entry_id: bytes,
+    binding: Binding,
+    after: str | None,
+) -> Entry:
+    row = connection.execute(
+        _FIND, {**_live(job, epoch, entry_id, binding), "after": after}
+    ).first()
+    if row is None:
+        raise ProblemError(Code.VOID_ENTRY)
+    terms, expires_at, earlier_reply = row
+    if after is not None and earlier_reply is None:
+        raise ProblemError(Code.VOID_ENTRY, f"the entry's {after} step has not been answered")
+    return Entry(entry_id, job.device, expires_at, terms, epoch.key)
+
+
+def _claim(
+    connection: Connection, job: Job, entry: Entry, step: str, rations: Sequence[Ration]
+) -> Claim:
+    row = {"entry": entry.id, "step": step, "request": job.digest}
+    request, attempts = connection.execute(_CLAIM, row).one()
+    if request != job.digest:
+        raise ProblemError(Code.USED_ENTRY, "this step has answered another request")
+    if attempts > MAX_ATTEMPTS:
+        raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
+    if attempts == 1:
+        charge(connection, job.device, rations)
+    return Claim(entry, step, job.digest)

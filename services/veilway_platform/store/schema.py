@@ -1,0 +1,181 @@
+"""The tables. Each row hangs from a tenant or a device, so deleting either erases its data.
+
+Times are Unix seconds, and days are those divided by 86,400.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ColumnElement,
+    Double,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    UniqueConstraint,
+)
+
+DAY = 86_400
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "%(table_name)s_pkey",
+        "fk": "%(table_name)s_%(column_0_name)s_fkey",
+        "uq": "%(table_name)s_%(column_0_N_name)s_key",
+        "ix": "%(table_name)s_%(column_0_N_name)s_idx",
+    }
+)
+
+
+def owned(table: Table, tenant: str) -> ColumnElement[bool]:
+    """Narrows a query to one tenant's rows."""
+    return table.c.tenant == tenant
+
+
+def _required(name: str, kind: Any, **options: Any) -> Column[Any]:
+    return Column(name, kind, nullable=False, **options)
+
+
+def _tenant(**options: Any) -> Column[str]:
+    parent = ForeignKey("tenants.name", ondelete="CASCADE")
+    return Column("tenant", String, parent, nullable=False, **options)
+
+
+def _device(**options: Any) -> Column[str]:
+    return Column("device", String, ForeignKey("devices.id", ondelete="CASCADE"), **options)
+
+
+def _amounts() -> list[Column[Any]]:
+    counts = [_required(name, BigInteger) for name in ("transactions", "bytes_in", "bytes_out")]
+    return [*counts, _required("cpu_seconds", Double), _required("cost", Double)]
+
+
+tenants = Table(
+    "tenants",
+    metadata,
+    Column("name", String, primary_key=True),
+    _required("created_at", BigInteger),
+    Column("issuer", String),
+    Column("audience", String),
+    Column("jwks_url", String),
+    UniqueConstraint("issuer", "audience"),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("digest", LargeBinary, unique=True),
+    _required("scopes", String),
+    Column("provider", String),
+    _required("created_at", BigInteger),
+)
+
+devices = Table(
+    "devices",
+    metadata,
+    Column("id", String, primary_key=True),
+    _tenant(),
+    _required("name", String),
+    UniqueConstraint("tenant", "name"),
+)
+
+epoch = Table(
+    "epoch",
+    metadata,
+    Column("singleton", Integer, primary_key=True, autoincrement=False),
+    _required("id", LargeBinary),
+    _required("lineage", String),
+)
+
+entries = Table(
+    "entries",
+    metadata,
+    Column("id", LargeBinary, primary_key=True),
+    _device(nullable=False, index=True),
+    # The hash of the request that the entry was issued to, so that a repeat finds the same entry.
+    Column("origin", LargeBinary, unique=True),
+    _required("epoch", LargeBinary),
+    _required("mode", String),
+    _required("version", LargeBinary),
+    _required("terms", LargeBinary),
+    _required("expires_at", BigInteger, index=True),
+    _required("burned", Boolean),
+)
+
+claims = Table(
+    "claims",
+    metadata,
+    Column("entry", LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), primary_key=True),
+    Column("step", String, primary_key=True),
+    _required("request", LargeBinary),
+    Column("reply", LargeBinary),
+    _required("attempts", Integer),
+)
+
+quotas = Table(
+    "quotas",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("day", Integer, primary_key=True, index=True),
+    _device(index=True),
+    _required("used", BigInteger),
+)
+
+demands = Table(
+    "demands",
+    metadata,
+    _device(primary_key=True),
+    Column("kind", String, primary_key=True),
+    _required("terms", LargeBinary),
+    _required("size", Integer),
+    _required("prepared_at", BigInteger, index=True),
+    _required("refills", Integer),
+)
+
+# A row per job, so that a redelivered one is counted once. Old rows move into `usage_days`.
+usage_jobs = Table(
+    "usage_jobs",
+    metadata,
+    Column("id", String, primary_key=True),
+    _tenant(),
+    _required("recorded_at", BigInteger, index=True),
+    _required("kind", String),
+    _required("phase", String),
+    *_amounts(),
+)
+
+usage_days = Table(
+    "usage_days",
+    metadata,
+    _tenant(primary_key=True),
+    Column("day", Integer, primary_key=True),
+    Column("kind", String, primary_key=True),
+    Column("phase", String, primary_key=True),
+    *_amounts(),
+)
+
+venues = Table(
+    "venues",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("version", LargeBinary),
+    _required("digest", LargeBinary),
+    _required("updated_at", BigInteger),
+    _required("units", String),
+    _required("reference_points", Integer),
+    _required("access_points", Integer),
+    _required("neighbours", Integer),
+    Column("fixes_per_device", Integer),
+    Column("fixes_per_venue", Integer),
+    _required("layout", LargeBinary),
+    _required("signals", LargeBinary),
+)
