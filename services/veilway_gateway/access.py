@@ -1,0 +1,97 @@
+"""Who is calling. Every route outside `health` depends on one of the types here."""
+
+import hmac
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import Depends, Header, Path, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from veilway_platform.assembly import Platform
+from veilway_platform.documents import NAME_PATTERN, Scope
+from veilway_platform.jobs import Device
+from veilway_platform.problems import Code, ProblemError
+
+from veilway_gateway.tokens import Tokens
+
+_BEARER = HTTPBearer(
+    auto_error=False, description="A device token, an API key or the administrator's key"
+)
+
+_Credentials = Annotated[HTTPAuthorizationCredentials | None, Depends(_BEARER)]
+_TenantHeader = Annotated[
+    str | None,
+    Header(pattern=NAME_PATTERN, description="The tenant that the administrator acts for"),
+]
+PathName = Annotated[str, Path(pattern=NAME_PATTERN)]
+
+
+def platform_of(request: Request) -> Platform:
+    platform: Platform = request.app.state.platform
+    return platform
+
+
+def tokens_of(request: Request) -> Tokens:
+    tokens: Tokens = request.app.state.tokens
+    return tokens
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The holder of an API key, or the administrator."""
+
+    tenant: str | None
+    scopes: frozenset[Scope]
+    provider: str | None = None
+    is_admin: bool = False
+
+    def require(self, *scopes: Scope) -> None:
+        if missing := sorted(set(scopes) - self.scopes):
+            raise ProblemError(Code.FORBIDDEN, f"the key lacks the scope: {', '.join(missing)}")
+
+
+def _secret(credentials: HTTPAuthorizationCredentials | None) -> str:
+    if credentials is None:
+        raise ProblemError(Code.UNAUTHENTICATED, "send `Authorization: Bearer` and a key or token")
+    return credentials.credentials
+
+
+async def _device(request: Request, credentials: _Credentials) -> Device:
+    return await tokens_of(request).verify(_secret(credentials))
+
+
+def _caller(
+    request: Request, credentials: _Credentials, veilway_tenant: _TenantHeader = None
+) -> Caller:
+    secret, platform = _secret(credentials), platform_of(request)
+    admin_key = platform.settings.admin_key
+    if admin_key and hmac.compare_digest(secret.encode(), admin_key.get_secret_value().encode()):
+        tenant = veilway_tenant and platform.store.tenants.get(veilway_tenant).name
+        return Caller(tenant, frozenset(Scope), is_admin=True)
+    key = platform.store.api_keys.find(secret)
+    if key is None:
+        raise ProblemError(Code.UNAUTHENTICATED, "this is no valid API key")
+    if veilway_tenant not in (None, key.tenant):
+        raise ProblemError(Code.FORBIDDEN, "the key belongs to another tenant")
+    return Caller(key.tenant, frozenset(key.scopes), key.provider)
+
+
+CallingDevice = Annotated[Device, Depends(_device)]
+KeyHolder = Annotated[Caller, Depends(_caller)]
+
+
+def require_admin(caller: KeyHolder) -> None:
+    if not caller.is_admin:
+        raise ProblemError(Code.FORBIDDEN, "only the administrator's key allows this")
+
+
+def tenant_with(scope: Scope) -> Callable[[Caller], str]:
+    """A dependency that gives the caller's tenant, if the caller has `scope`."""
+
+    def tenant(caller: KeyHolder) -> str:
+        caller.require(scope)
+        if caller.tenant is None:
+            raise ProblemError(Code.INVALID, "name a tenant, with --tenant or Veilway-Tenant")
+        return caller.tenant
+
+    return tenant

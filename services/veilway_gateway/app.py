@@ -1,0 +1,42 @@
+"""Puts the routes together."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from veilway_platform.assembly import Platform
+
+from veilway_gateway import devices, health, jobs, keys, locate, problems, tenants, usage
+from veilway_gateway.guard import Guard
+from veilway_gateway.tokens import Tokens
+
+
+def create_app(platform: Platform) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
+        async with platform.queue.connected():
+            yield
+
+    app = FastAPI(
+        title="Veilway",
+        version=version("veilway"),
+        lifespan=lifespan,
+        openapi_url="/v1/openapi.json",
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        responses={"default": problems.RESPONSE},
+    )
+    app.state.platform = platform
+    app.state.tokens = Tokens(platform)
+    app.state.spent_quotas = jobs.SpentQuotas()
+    app.state.large_documents = asyncio.Lock()
+    for module in (locate, jobs, devices, keys, usage, tenants):
+        app.include_router(module.router, prefix="/v1")
+    app.include_router(health.router)
+    problems.install(app)
+    app.add_middleware(Guard)
+    return app

@@ -1,0 +1,112 @@
+"""Venues for operators, and their layouts and the steps of a fix for devices."""
+
+import asyncio
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import ValidationError
+from veilway_platform.documents import Scope
+from veilway_platform.jobs import Step
+from veilway_platform.locate.documents import MAX_MAP_BYTES, Quotas, RadioMap, Venue
+from veilway_platform.locate.steps import STEPS
+
+from veilway_gateway import jobs
+from veilway_gateway.access import CallingDevice, PathName, platform_of, tenant_with
+from veilway_gateway.guard import read_body
+from veilway_gateway.problems import invalid
+
+router = APIRouter(prefix="/venues", tags=["locate"])
+
+_Tenant = Annotated[str, Depends(tenant_with(Scope.VENUES))]
+_MAP_BODY = {
+    "required": True,
+    "content": {"application/json": {"schema": {"$ref": "#/components/schemas/RadioMap"}}},
+}
+
+
+def _add_step(step: Step) -> None:
+    @router.post(
+        f"/{{venue}}/locate/{step.name}",
+        name=f"locate_{step.name}",
+        description=f"A protocol step, which the SDK sends. At most {step.max_bytes} bytes.",
+        response_class=Response,
+        responses=jobs.RESPONSES,
+        openapi_extra={"requestBody": {"required": True, **jobs.BINARY_CONTENT}},
+    )
+    async def run(
+        request: Request,
+        device: CallingDevice,
+        venue: PathName,
+        idempotency_key: jobs.IdempotencyKey = None,
+    ) -> Response:
+        return await jobs.run_job(request, device, step, venue, idempotency_key)
+
+
+for _step in STEPS:
+    _add_step(_step)
+
+
+@router.get(
+    "/{venue}/layout",
+    response_class=Response,
+    responses={200: jobs.BINARY_CONTENT, 304: {"description": "The layout is unchanged"}},
+)
+def get_layout(
+    request: Request,
+    device: CallingDevice,
+    venue: PathName,
+    if_none_match: Annotated[str, Header()] = "",
+) -> Response:
+    """The access points' identifiers and the reference points' places, without any signal."""
+    store = platform_of(request).store
+    store.devices.require(device)
+    known = store.venues.terms(device.tenant, venue).version.hex()
+    if f'"{known}"' in if_none_match:
+        return Response(status_code=304, headers={"ETag": f'"{known}"'})
+    version, layout = store.venues.layout(device.tenant, venue)
+    headers = {"ETag": f'"{version.hex()}"', "Cache-Control": "private, no-cache"}
+    return Response(layout, media_type=jobs.BINARY, headers=headers)
+
+
+@router.get("")
+def list_venues(request: Request, tenant: _Tenant) -> list[Venue]:
+    return platform_of(request).store.venues.all(tenant)
+
+
+@router.get("/{venue}")
+def get_venue(request: Request, tenant: _Tenant, venue: PathName) -> Venue:
+    return platform_of(request).store.venues.get(tenant, venue)
+
+
+@router.put("/{venue}", openapi_extra={"requestBody": _MAP_BODY})
+async def put_venue(request: Request, tenant: _Tenant, venue: PathName) -> Venue:
+    """Creates the venue or replaces its map. A changed map voids devices' stock."""
+    body = await read_body(request, MAX_MAP_BYTES)
+
+    def put() -> Venue:
+        try:
+            document = RadioMap.model_validate_json(body)
+        except ValidationError as error:
+            raise invalid(error) from None
+        return platform_of(request).store.venues.put(tenant, venue, document)
+
+    # A parsed map takes several times its size, so they take turns.
+    turn: asyncio.Lock = request.app.state.large_documents
+    async with turn:
+        return await run_in_threadpool(put)
+
+
+@router.get("/{venue}/map")
+def get_map(request: Request, tenant: _Tenant, venue: PathName) -> RadioMap:
+    return platform_of(request).store.venues.radio_map(tenant, venue)
+
+
+@router.put("/{venue}/quotas")
+def put_quotas(request: Request, tenant: _Tenant, venue: PathName, quotas: Quotas) -> Venue:
+    return platform_of(request).store.venues.set_quotas(tenant, venue, quotas)
+
+
+@router.delete("/{venue}", status_code=204)
+def delete_venue(request: Request, tenant: _Tenant, venue: PathName) -> None:
+    platform_of(request).store.venues.delete(tenant, venue)

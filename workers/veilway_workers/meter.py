@@ -1,0 +1,55 @@
+"""Turns a worker's CPU time and a job's bytes into priced usage."""
+
+from collections.abc import Callable
+
+from veilway_platform.settings import Settings
+from veilway_platform.store.usage import Usage
+
+
+class Meter:
+    """Gives each job all the CPU time since the last reading, other than that spent idle.
+
+    A job is recorded before its reply is sent, so the sending is counted with the next job.
+    """
+
+    def __init__(self, settings: Settings, clock: Callable[[], float]) -> None:
+        self._settings = settings
+        self._clock = clock
+        self._mark = clock()
+        self._carried = 0.0
+        self._has_tail = False
+
+    def idle(self) -> None:
+        elapsed = self._lap()
+        if self._has_tail:
+            self._carried, self._has_tail = elapsed, False
+
+    def read(
+        self,
+        usage_id: str,
+        tenant: str,
+        kind: str,
+        phase: str,
+        *,
+        transactions: int = 0,
+        bytes_in: int = 0,
+        bytes_out: int = 0,
+    ) -> Usage:
+        seconds = self._carried + self._lap()
+        self._carried, self._has_tail = 0.0, True
+        return Usage(
+            id=usage_id,
+            tenant=tenant,
+            kind=kind,
+            phase=phase,
+            transactions=transactions,
+            cpu_seconds=seconds,
+            bytes_in=bytes_in,
+            bytes_out=bytes_out,
+            cpu_cost=seconds / 3600 * self._settings.price_per_core_hour,
+            bytes_cost=bytes_out / 1e9 * self._settings.price_per_gigabyte,
+        )
+
+    def _lap(self) -> float:
+        before, self._mark = self._mark, self._clock()
+        return self._mark - before

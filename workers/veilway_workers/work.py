@@ -1,0 +1,61 @@
+"""What a feature's handler is given, and what it must provide."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from veilway_platform import metrics, stacks
+from veilway_platform.assembly import Platform
+from veilway_platform.jobs import Job, Step
+from veilway_platform.problems import ProblemError
+from veilway_platform.store.demands import Demand
+from veilway_platform.store.ledger import Binding, Claim, Entry
+
+
+@dataclass
+class Work:
+    """One job in progress."""
+
+    platform: Platform
+    job: Job
+    claims: list[Claim] = field(default_factory=list)
+
+    def hold(self, claim: Claim) -> Entry:
+        """Has the reply recorded against `claim` before it is sent, or its entry burned."""
+        self.claims.append(claim)
+        return claim.entry
+
+    def pop(self) -> bytes | None:
+        """The top pack of the device's stack. Being unable to reach it only costs time."""
+        with suppress(ProblemError):
+            return self.platform.stacks.pop(self.job.device.id, self.job.kind)
+        return None
+
+    def unseal(self, entry: Entry, pack: bytes | None) -> bytes:
+        """The material that was made ahead for `entry`, which may be none."""
+        material = pack and stacks.unseal(entry, pack)
+        metrics.STACK_TAKES.labels(self.job.kind, "hit" if material else "miss").inc()
+        return material or b""
+
+    def expect_more(self, terms: bytes, size: int) -> None:
+        """Has the device's stack kept full for jobs like this one."""
+        platform, device, kind = self.platform, self.job.device, self.job.kind
+        platform.store.demands.record(Demand(device, kind, terms, size))
+        with suppress(ProblemError):  # The next sweep asks again.
+            if platform.stacks.depth(device.id, kind) < platform.settings.stack_low:
+                platform.stacks.request_refill(device.id, kind)
+
+
+class Feature(Protocol):
+    @property
+    def steps(self) -> Mapping[str, Step]: ...
+
+    def answer(self, work: Work) -> bytes:
+        """Raises `ProblemError` to refuse, or `ProtocolError` for a failed check."""
+
+    def reservation(self, terms: bytes) -> Binding:
+        """What an entry is reserved as, while its material waits in a stack."""
+
+    def precompute(self, entry: Entry, demand: Demand) -> bytes:
+        """The material for one pack."""
