@@ -1,0 +1,5 @@
+"""`python -m veilway_cli`."""
+
+from veilway_cli import main
+
+main()

@@ -1,0 +1,44 @@
+"""`veilway demo`: every feature on generated samples, or one feature on a user's files."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from veilway_cli.api import remote_options
+from veilway_cli.locate import demo as locate
+from veilway_cli.stage import open_stage
+from veilway_cli.terminal import json_option, print_json
+
+_FEATURES = {"locate": locate}
+
+
+@click.group(invoke_without_command=True)
+@click.option(
+    "--plot-dir", type=click.Path(file_okay=False, path_type=Path), help="Save plots here."
+)
+@json_option
+@remote_options
+@click.pass_context
+def demo(context: click.Context, /, plot_dir: Path | None, **shared: Any) -> None:
+    """Play every party through the real SDK, API and workers.
+
+    With no feature named, run each on generated samples. The platform is a throw-away one, unless
+    --url is given.
+    """
+    if context.invoked_subcommand:
+        # An option means the same before the feature's name as after it.
+        context.default_map = {context.invoked_subcommand: {k: v for k, v in shared.items() if v}}
+        return
+    as_json = shared.pop("as_json")
+    results = {}
+    with open_stage(**shared) as stage:
+        for name, feature in _FEATURES.items():
+            plot = plot_dir and plot_dir / f"{name}.png"
+            results[name] = feature.play_sample(stage, plot, quiet=as_json)
+    if as_json:
+        print_json(results)
+
+
+for _name, _feature in _FEATURES.items():
+    demo.add_command(_feature.command, _name)

@@ -1,0 +1,1 @@
+"""Surveys, venues and the positioning demo."""

@@ -1,0 +1,102 @@
+"""The commands that run a platform's processes."""
+
+import signal
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+from veilway_platform.jobs import Lane
+from veilway_platform.settings import Settings
+
+from veilway_cli.api import data_dir_option, settings_for
+from veilway_cli.terminal import InputError, say
+
+if TYPE_CHECKING:
+    from veilway_platform.assembly import Platform
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True)
+@click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
+@data_dir_option
+def serve(host: str, port: int, data_dir: Path | None) -> None:
+    """Run the gateway, and with no servers set, the whole embedded platform."""
+    import structlog
+    from prometheus_client import REGISTRY
+    from veilway_gateway.server import create_server, listen
+    from veilway_platform.metrics import LagCollector
+    from veilway_workers.embedded import embedded_workers
+
+    platform = _start(settings_for(data_dir))
+    try:
+        listener, url = listen(host, port)
+    except OSError as error:
+        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}") from error
+    REGISTRY.register(LagCollector(platform.queue))
+    server, distributed = create_server(platform), platform.settings.distributed
+    # Uvicorn drains on these signals and then raises them again, which must not skip our own drain.
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+    structlog.get_logger().info("listening", url=url, distributed=distributed)
+    with nullcontext() if distributed else embedded_workers(platform):
+        server.run([listener])
+    platform.store.database.close()
+
+
+@click.command()
+@click.argument("role", type=click.Choice([*(lane.value for lane in Lane), "refill", "schedule"]))
+def worker(role: str) -> None:
+    """Run one worker of the distributed platform.
+
+    `quick` and `prepare` consume their Kafka topics. `refill` is the Celery worker that fills
+    stacks and prunes the ledger, and `schedule` is its timer.
+    """
+    from veilway_workers.features import load_features
+
+    settings = settings_for(None)
+    if not settings.distributed:
+        raise InputError(
+            "a worker needs VEILWAY_KAFKA_SERVERS and the other servers' settings; "
+            "`veilway serve` runs the embedded platform's workers itself"
+        )
+    platform = _start(settings)
+    if role == "refill":
+        from veilway_workers.celery import run_refiller
+
+        run_refiller(platform, load_features())
+    elif role == "schedule":
+        from veilway_workers.celery import run_scheduler
+
+        run_scheduler(platform)
+    else:
+        from veilway_workers.pool import run_worker
+
+        run_worker(platform, load_features(), Lane(role))
+
+
+@click.command()
+@data_dir_option
+def migrate(data_dir: Path | None) -> None:
+    """Create or upgrade the database's tables and Kafka's topics."""
+    from veilway_platform import assembly
+    from veilway_platform.logs import configure_logs
+
+    configure_logs("WARNING")
+    assembly.migrate(assembly.open_platform(settings_for(data_dir)))
+    say("The platform is up to date.")
+
+
+def _start(settings: Settings) -> "Platform":
+    from prometheus_client import disable_created_metrics, start_http_server
+    from veilway_platform.assembly import open_platform
+    from veilway_platform.logs import configure_logs
+
+    configure_logs(settings.log_level)
+    if port := settings.metrics_port:
+        disable_created_metrics()  # type: ignore[no-untyped-call]
+        try:
+            start_http_server(port, settings.metrics_host)
+        except OSError as error:
+            raise InputError(f"cannot serve metrics on port {port}: {error.strerror}") from error
+    return open_platform(settings)
