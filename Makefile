@@ -1,0 +1,76 @@
+# Every target does its own set-up, inside the checkout. None needs root.
+
+PYTHON ?= python3
+PORT ?= 8000
+BIN := .venv/bin
+
+# A Rust that is new enough is used as it is. Otherwise one is fetched into .tools.
+HAS_RUST := $(shell cargo --version 2>/dev/null | awk -F '[ .]' '$$2 > 1 || $$3 >= 93 { print "yes" }')
+ifneq ($(HAS_RUST),yes)
+RUST := .tools/rust/.complete
+endif
+WITH_RUST := $(if $(RUST),PATH="$(CURDIR)/.tools/rust/bin:$$PATH")
+CARGO := $(WITH_RUST) cargo
+PIP := $(BIN)/pip --quiet --disable-pip-version-check
+
+NATIVE := Cargo.toml Cargo.lock $(shell find core mobile-sdk -name Cargo.toml -o -path '*/src/*.rs')
+
+.PHONY: help install demo test check bench up down prerequisites
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+
+install: .venv/.installed ## Build .venv/bin/veilway, with every extra
+
+demo: install ## Run each feature on generated samples, with plots in build/
+	$(BIN)/veilway demo --plot-dir build
+
+test: install ## Run every test, on real servers that it starts and stops
+	$(CARGO) test --workspace --locked --quiet --exclude veilway-python --exclude veilway-client-python
+	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace --test shares --test cheating
+	$(BIN)/pytest
+
+check: install ## Run the linters and the type checker
+	$(CARGO) fmt --all --check
+	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" $(CARGO) clippy --workspace --all-targets --locked --quiet -- -D warnings
+	$(BIN)/ruff format --check
+	$(BIN)/ruff check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: install .tools/peers/.complete ## Measure against peers, and write build/bench.json
+	$(CARGO) build --release --locked --quiet --example measure -p veilway-protocols
+	$(BIN)/python -m loadtests.bench $(ONLY)
+
+up: install ## Start the distributed platform and its servers on loopback
+	@$(BIN)/python -m infra.stack up --port $(PORT)
+
+down: .venv/.requirements ## Stop them, and keep their data
+	@$(BIN)/python -m infra.stack down
+
+prerequisites:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+		{ echo "Missing: Python 3.11 or later. Install it, or run make PYTHON=/path/to/python"; exit 1; }
+	@$(PYTHON) -c 'import ensurepip, venv' 2>/dev/null || \
+		{ echo "Missing: Python's venv module (Debian: apt install python3-venv)"; exit 1; }
+	@command -v cc >/dev/null || \
+		{ echo "Missing: a C compiler, cc (Debian: apt install build-essential)"; exit 1; }
+
+.venv/.requirements: infra/requirements.txt | prerequisites
+	$(PYTHON) -m venv .venv
+	$(PIP) install --require-hashes --no-deps -r infra/requirements.txt
+	@touch $@
+
+.tools/rust/.complete: | .venv/.requirements
+	$(BIN)/python -m infra.tools rust
+
+.venv/.installed: .venv/.requirements pyproject.toml $(NATIVE) $(RUST)
+	@echo "Compiling the Rust core, which takes a minute or two the first time."
+	$(WITH_RUST) $(PIP) install --no-build-isolation --no-deps --editable .
+	@touch $@
+
+# The peers have an environment of their own, so that their pins do not become ours.
+.tools/peers/.complete: loadtests/bench/peers.txt | prerequisites
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/pip --quiet --disable-pip-version-check install -r $<
+	@touch $@

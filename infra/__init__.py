@@ -1,0 +1,1 @@
+"""Tools and servers for development, tests and benchmarks. Not part of the distribution."""

@@ -1,0 +1,1 @@
+"""The distributed platform on loopback, with no containers."""

@@ -1,0 +1,89 @@
+"""One Kafka broker that is its own controller."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from infra.stack.process import HOST, Process, free_port, is_listening
+from infra.tools import TOOLS, fetch
+
+_POM = Path(__file__).with_name("kafka.pom.xml")
+_CLUSTER_ID = "dmVpbHdheS1sb2NhbC0wMQ"
+
+
+class Kafka(Process):
+    def __init__(self, directory: Path, secure: Mapping[str, str] | None = None) -> None:
+        """`secure` adds a listener with TLS and SCRAM: a `pem` file, a `user` and a `password`."""
+        port, controller, secure_port = free_port(), free_port(), free_port()
+        self.address, self.secure_address = f"{HOST}:{port}", f"{HOST}:{secure_port}"
+        self.data = directory / "kafka"
+        listeners = f"PLAINTEXT://{self.address},CONTROLLER://{HOST}:{controller}"
+        properties = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "log.dirs": self.data,
+            "listeners": listeners + (f",SASL_SSL://{self.secure_address}" if secure else ""),
+            "controller.listener.names": "CONTROLLER",
+            "controller.quorum.voters": f"1@{HOST}:{controller}",
+            "auto.create.topics.enable": "false",
+            "offsets.topic.replication.factor": 1,
+            "offsets.topic.num.partitions": 1,
+            "group.initial.rebalance.delay.ms": 0,
+            # A broker that was killed cannot come back until its old session has timed out.
+            "broker.session.timeout.ms": 4_000,
+            "broker.heartbeat.interval.ms": 1_000,
+        }
+        users = []
+        if secure:
+            properties |= {
+                "ssl.keystore.type": "PEM",
+                "ssl.keystore.location": secure["pem"],
+                "sasl.enabled.mechanisms": "SCRAM-SHA-512",
+                "listener.name.sasl_ssl.scram-sha-512.sasl.jaas.config": (
+                    "org.apache.kafka.common.security.scram.ScramLoginModule required;"
+                ),
+            }
+            users = ["--add-scram", "SCRAM-SHA-512=[name={user},password={password}]".format(**secure)]
+        directory.mkdir(parents=True, exist_ok=True)
+        config = directory / "kafka.properties"
+        config.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
+
+        java = _java()
+        if not (self.data / "meta.properties").exists():
+            storage = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(config)]
+            subprocess.run([*java, *storage, *users], check=True, capture_output=True)
+        command = [*java, "kafka.Kafka", str(config)]
+        super().__init__(command, directory / "logs/kafka.log", ready=lambda: is_listening(port))
+
+
+def _java() -> list[str]:
+    """The command for a JVM with the broker's jars, which are fetched if they are missing."""
+    environment = dict(os.environ)
+    if not _has_java():
+        tools = fetch("java")
+        environment |= {
+            "JAVA_HOME": str(tools.parent / "lib/jvm"),
+            "PATH": f"{tools}{os.pathsep}{environment['PATH']}",
+        }
+    java, maven = (str(shutil.which(name, path=environment["PATH"])) for name in ("java", "mvn"))
+    jars = TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
+    if not jars.exists():
+        draft = jars.with_suffix(".part")
+        copy = ["dependency:copy-dependencies", f"-DoutputDirectory={draft}"]
+        subprocess.run([maven, "-B", "-q", "-f", str(_POM), *copy], check=True, env=environment)
+        draft.rename(jars)
+    options = ["-Xms256m", "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
+    return [java, *options, "-cp", f"{jars}/*"]
+
+
+def _has_java() -> bool:
+    """Whether the machine has Maven, and the Java 17 that Kafka needs."""
+    if not (shutil.which("java") and shutil.which("mvn")):
+        return False
+    banner = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
+    version = re.search(r'version "(\d+)', banner)
+    return version is not None and int(version[1]) >= 17

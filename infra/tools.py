@@ -1,0 +1,42 @@
+"""Fetches programs from conda-forge into the checkout. `python -m infra.tools rust` is for make."""
+
+import asyncio
+import os
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TOOLS = ROOT / ".tools"
+
+# PostgreSQL refuses to run as root, and the user it runs as may be unable to enter the checkout.
+UNPRIVILEGED = Path("/var/cache/veilway") if os.geteuid() == 0 else TOOLS
+
+_PACKAGES = {
+    "rust": ["rust>=1.93"],
+    "java": ["openjdk=21", "maven"],
+    "postgresql": ["postgresql=18"],
+    "redis": ["redis-server>=8"],
+    "prometheus": ["prometheus"],
+}
+
+
+def fetch(name: str) -> Path:
+    """The directory of the tool's programs. Only the first call needs the network."""
+    prefix = (UNPRIVILEGED if name == "postgresql" else TOOLS) / name
+    stamp, wanted = prefix / ".complete", " ".join(_PACKAGES[name])
+    if not (stamp.exists() and stamp.read_text() == wanted):
+        print(f"Fetching {wanted}", file=sys.stderr)
+        asyncio.run(_install(_PACKAGES[name], prefix))
+        stamp.write_text(wanted)
+    return prefix / "bin"
+
+
+async def _install(specs: list[str], prefix: Path) -> None:
+    from rattler import VirtualPackage, install, solve
+
+    records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
+    await install(records, prefix, show_progress=False)
+
+
+if __name__ == "__main__":
+    fetch(sys.argv[1])
