@@ -39,7 +39,11 @@ def up(port: int) -> None:
         with log.open("w") as output:
             command = [sys.executable, "-m", "infra.stack", "supervise", str(port)]
             child = subprocess.Popen(
-                command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
             )
         _SUPERVISOR.write_text(json.dumps([child.pid, psutil.Process(child.pid).create_time()]))
         wait_until(lambda: _READY.exists() or child.poll() is not None, "the stack", 1_200)
@@ -62,7 +66,11 @@ def supervise(port: int) -> None:
     stopping = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     names = ("master_key", "admin_key")
-    keys = json.loads(_KEYS.read_text()) if _KEYS.exists() else {name: secrets.token_hex(32) for name in names}
+    keys = (
+        json.loads(_KEYS.read_text())
+        if _KEYS.exists()
+        else {name: secrets.token_hex(32) for name in names}
+    )
     _KEYS.write_text(json.dumps(keys))
     with Servers(_HOME, _DATABASE) as servers:
         settings = {**servers.settings("veilway"), **{name: keys[name] for name in names}}

@@ -5,8 +5,8 @@ import secrets
 import subprocess
 import sys
 import urllib.request
-from concurrent.futures import ThreadPoolExecutor
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -20,7 +20,11 @@ class Deployment(ExitStack):
     """A gateway, and workers if `settings` name servers. They stop when this is closed."""
 
     def __init__(
-        self, directory: Path, settings: Mapping[str, object], roles: Sequence[str] = (), port: int = 0
+        self,
+        directory: Path,
+        settings: Mapping[str, object],
+        roles: Sequence[str] = (),
+        port: int = 0,
     ) -> None:
         super().__init__()
         self.directory = directory
@@ -28,7 +32,9 @@ class Deployment(ExitStack):
         chosen = {"data_dir": directory / "data", **keys, **settings}
         self.settings = {name: str(value) for name, value in chosen.items()}
         self.environment = {
-            **{name: value for name, value in os.environ.items() if not name.startswith("VEILWAY_")},
+            **{
+                name: value for name, value in os.environ.items() if not name.startswith("VEILWAY_")
+            },
             **{f"VEILWAY_{name.upper()}": value for name, value in self.settings.items()},
         }
         self.processes: dict[str, Process] = {}
@@ -56,7 +62,9 @@ class Deployment(ExitStack):
 
     def command(self, *arguments: str | Path) -> str:
         """Runs a local `veilway` command, and returns what it prints."""
-        done = subprocess.run([*VEILWAY, *arguments], env=self.environment, capture_output=True, text=True)
+        done = subprocess.run(
+            [*VEILWAY, *arguments], env=self.environment, capture_output=True, text=True
+        )
         if done.returncode:
             raise RuntimeError(done.stderr)
         return done.stdout.strip()

@@ -12,6 +12,7 @@ from infra.stack.process import HOST, Process, free_port, is_listening
 from infra.tools import TOOLS, fetch
 
 _POM = Path(__file__).with_name("kafka.pom.xml")
+_PROTOCOLS = ("PLAINTEXT:PLAINTEXT", "CONTROLLER:PLAINTEXT", "SASL_SSL:SASL_SSL")
 _CLUSTER_ID = "dmVpbHdheS1sb2NhbC0wMQ"
 
 
@@ -27,6 +28,7 @@ class Kafka(Process):
             "node.id": 1,
             "log.dirs": self.data,
             "listeners": listeners + (f",SASL_SSL://{self.secure_address}" if secure else ""),
+            "listener.security.protocol.map": ",".join(_PROTOCOLS),
             "controller.listener.names": "CONTROLLER",
             "controller.quorum.voters": f"1@{HOST}:{controller}",
             "auto.create.topics.enable": "false",
@@ -47,7 +49,10 @@ class Kafka(Process):
                     "org.apache.kafka.common.security.scram.ScramLoginModule required;"
                 ),
             }
-            users = ["--add-scram", "SCRAM-SHA-512=[name={user},password={password}]".format(**secure)]
+            users = [
+                "--add-scram",
+                "SCRAM-SHA-512=[name={user},password={password}]".format(**secure),
+            ]
         directory.mkdir(parents=True, exist_ok=True)
         config = directory / "kafka.properties"
         config.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
@@ -55,7 +60,7 @@ class Kafka(Process):
         java = _java()
         if not (self.data / "meta.properties").exists():
             storage = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(config)]
-            subprocess.run([*java, *storage, *users], check=True, capture_output=True)
+            subprocess.run([*java, *storage, *users], check=True, stdout=subprocess.DEVNULL)
         command = [*java, "kafka.Kafka", str(config)]
         super().__init__(command, directory / "logs/kafka.log", ready=lambda: is_listening(port))
 

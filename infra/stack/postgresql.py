@@ -52,9 +52,19 @@ class Postgresql(Process):
         self, program: str, *arguments: str | Path, stdin: bytes = b"", check: bool = True
     ) -> subprocess.CompletedProcess[bytes]:
         """One of PostgreSQL's programs, as its superuser."""
-        login = {"PGHOST": HOST, "PGPORT": str(self.port), "PGUSER": "postgres", "PGPASSWORD": self._password}
+        login = {
+            "PGHOST": HOST,
+            "PGPORT": str(self.port),
+            "PGUSER": "postgres",
+            "PGPASSWORD": self._password,
+        }
         done = subprocess.run(
-            [self._bin / program, *arguments], input=stdin, capture_output=True, env=login, user=_USER, cwd="/"
+            [self._bin / program, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=login,
+            user=_USER,
+            cwd="/",
         )
         if check and done.returncode:
             raise RuntimeError(f"{program} failed: {done.stderr.decode()}")
@@ -66,7 +76,9 @@ class Postgresql(Process):
             shutil.chown(self.data, _USER)
         if primary:
             self._password = primary._password
-            primary.run("pg_basebackup", "-D", self.data, "--write-recovery-conf", "--checkpoint=fast")
+            primary.run(
+                "pg_basebackup", "-D", self.data, "--write-recovery-conf", "--checkpoint=fast"
+            )
             return
         options = ["--username=postgres", "--encoding=UTF8", "--no-locale", "--auth=scram-sha-256"]
         with tempfile.NamedTemporaryFile(buffering=0) as secret:

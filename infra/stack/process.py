@@ -21,7 +21,7 @@ _given_ports: set[int] = set()
 
 
 def free_port(preferred: int = 0) -> int:
-    """Below the range that the system takes outgoing ports from, so it stays free over a restart."""
+    """Below the range that outgoing ports come from, so it stays free over a restart."""
     for port in [preferred, *range(20_000 + os.getpid() % 100 * 100, 32_000)]:
         if port and port not in _given_ports:
             with suppress(OSError), socket.create_server((HOST, port)):

@@ -47,13 +47,17 @@ class Prometheus(Process):
             f"--storage.tsdb.path={directory / 'prometheus'}",
             f"--web.listen-address={HOST}:{port}",
         ]
-        super().__init__(command, directory / "logs/prometheus.log", ready=lambda: is_listening(port))
+        super().__init__(
+            command, directory / "logs/prometheus.log", ready=lambda: is_listening(port)
+        )
 
 
 class Servers(ExitStack):
     """Running servers, which stop when this is closed."""
 
-    def __init__(self, directory: Path, database: Path, secure: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, directory: Path, database: Path, secure: Mapping[str, str] | None = None
+    ) -> None:
         super().__init__()
         self.directory = directory
         self.kafka = Kafka(directory, secure)

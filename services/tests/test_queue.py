@@ -1,0 +1,167 @@
+"""The queue's contract, for memory and for Kafka with Redis."""
+
+import asyncio
+import dataclasses
+import threading
+from contextlib import asynccontextmanager
+
+import pytest
+from confluent_kafka import Consumer, TopicPartition
+from veilway_platform.assembly import migrate, open_platform
+from veilway_platform.jobs import Device, Job, Lane, Step
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.settings import load_settings
+
+from infra.stack.process import wait_until
+from tests.support.fixtures import fresh_settings
+
+DEVICE = Device("tenant", "d1")
+QUICK, SLOW = Step("echo", "quick", 10**7), Step("echo", "slow", 10**7, Lane.PREPARE)
+
+
+def job(body, step=QUICK, key=None):
+    return Job.create(DEVICE, step, "subject", body, key)
+
+
+class Echo:
+    def __init__(self):
+        self.seen, self.gate = [], threading.Event()
+
+    def run(self, job):
+        self.seen.append(job)
+        if job.body.startswith(b"wait"):
+            self.gate.wait(60)
+        if job.body == b"refuse" and len(self.seen) == 1:
+            return ProblemError(Code.QUOTA_EXCEEDED, "why", 7)
+        return job.body[::-1]
+
+    def idle(self):
+        pass
+
+
+@asynccontextmanager
+async def serving(queue, *lanes):
+    worker, stopping = Echo(), threading.Event()
+    threads = [
+        threading.Thread(target=queue.consume, args=[lane, worker, stopping]) for lane in lanes
+    ]
+    for thread in threads:
+        thread.start()
+    try:
+        async with queue.connected():
+            yield worker
+    finally:
+        stopping.set()
+        worker.gate.set()
+        for thread in threads:
+            await asyncio.to_thread(thread.join)
+
+
+async def refusal(call):
+    with pytest.raises(ProblemError) as raised:
+        await call
+    return raised.value.code
+
+
+@pytest.fixture
+def anyio_backend():
+    return "asyncio"
+
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_small_and_large_jobs_arrive_whole_and_get_their_own_replies(open_own_platform):
+    queue = open_own_platform().queue
+    jobs = [
+        job(bytes([size % 251]) * size + b"\n!")
+        for size in (0, 63_998, 63_999, 6_000_000, *range(1, 30))
+    ]
+    async with serving(queue, Lane.QUICK) as worker:
+        await queue.check()
+        replies = await asyncio.gather(*(queue.submit(one, 25) for one in jobs))
+    assert replies == [one.body[::-1] for one in jobs]
+    assert set(worker.seen) == set(jobs)
+
+
+async def test_a_slow_job_is_deferred_and_holds_up_no_quick_one(open_own_platform):
+    queue, slow = open_own_platform().queue, job(b"wait", SLOW)
+    async with serving(queue, *Lane) as worker:
+        assert await queue.submit(slow, 0.05) is None
+        assert await queue.submit(job(b"ab"), 25) == b"ba"
+        assert await queue.poll(DEVICE, slow.id, 0.05) is None
+        assert await refusal(queue.poll(Device("tenant", "d2"), slow.id, 0.05)) is Code.UNKNOWN_JOB
+        assert queue.lag()[Lane.PREPARE] == 1
+        worker.gate.set()
+        assert await queue.poll(DEVICE, slow.id, 25) == b"tiaw"
+        assert await queue.submit(slow, 25) == b"tiaw"
+        await asyncio.to_thread(
+            wait_until, lambda: not any(queue.lag().values()), "the lag to clear"
+        )
+    assert worker.seen.count(slow) == 1
+
+
+async def test_jobs_behind_a_long_one_each_run_once(open_own_platform):
+    queue = open_own_platform().queue
+    later = [job(bytes([number]), SLOW) for number in range(20)]
+    async with serving(queue, Lane.PREPARE) as worker:
+        await queue.submit(job(b"wait", SLOW), 0.05)
+        await asyncio.to_thread(wait_until, lambda: worker.seen, "the long job")
+        assert await asyncio.gather(*(queue.submit(one, 3) for one in later)) == [None] * 20
+        worker.gate.set()
+        assert await asyncio.gather(*(queue.poll(DEVICE, one.id, 25) for one in later)) == [
+            one.body for one in later
+        ]
+    assert len(worker.seen) == 21
+
+
+async def test_a_refusal_arrives_whole_and_a_retry_runs_again(open_own_platform):
+    queue = open_own_platform().queue
+    async with serving(queue, Lane.QUICK):
+        first = await queue.submit(job(b"refuse", key="k"), 25)
+        assert (first.code, first.detail, first.retry_after) == (Code.QUOTA_EXCEEDED, "why", 7)
+        assert await queue.submit(job(b"refuse", key="k"), 25) == b"esufer"
+        assert await refusal(queue.submit(job(b"other", key="k"), 25)) is Code.KEY_REUSED
+
+
+async def test_a_full_lane_refuses_new_jobs_only(open_own_platform):
+    queue = open_own_platform(quick_backlog=2).queue
+    async with serving(queue):
+        for body in (b"1", b"2", b"1"):
+            assert await queue.submit(job(body), 0.05) is None
+        assert await refusal(queue.submit(job(b"3"), 0.05)) is Code.BUSY
+        assert await queue.submit(job(b"3", SLOW), 0.05) is None
+
+
+async def test_a_job_past_its_deadline_is_not_run(open_own_platform):
+    queue = open_own_platform(kafka_partitions=1).queue
+    async with serving(queue, Lane.QUICK) as worker:
+        await asyncio.gather(
+            queue.submit(dataclasses.replace(job(b"late"), deadline=1), 1), return_exceptions=True
+        )
+        await queue.submit(job(b"on time"), 25)
+    assert [one.body for one in worker.seen] == [b"on time"]
+
+
+async def test_kafka_works_over_tls_and_sasl_and_spreads_its_keys(servers, kafka_login):
+    secure = fresh_settings(servers) | {
+        "master_key": "m" * 32,
+        "kafka_servers": servers.kafka.secure_address,
+        "kafka_protocol": "sasl_ssl",
+        "kafka_username": kafka_login["user"],
+        "kafka_password": kafka_login["password"],
+        "kafka_ca_file": kafka_login["pem"],
+    }
+    platform = open_platform(load_settings(**secure))
+    migrate(platform)
+    platform.store.database.close()
+    async with serving(platform.queue, Lane.QUICK):
+        await asyncio.gather(*(platform.queue.submit(job(b"%d" % n), 25) for n in range(360)))
+    with Consumer({"bootstrap.servers": servers.kafka.address, "group.id": "test"}) as reader:
+        places = (TopicPartition(f"{secure['namespace']}.quick", index) for index in range(12))
+        counts = [reader.get_watermark_offsets(place)[1] for place in places]
+    assert sum(counts) == 360 and min(counts) >= 15
+
+    for fault in ({"kafka_password": "wrong"}, {"kafka_ca_file": None}):
+        with pytest.raises(ProblemError, match="Kafka is unavailable"):
+            open_platform(load_settings(**secure | fault)).queue.lag()

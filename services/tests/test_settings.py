@@ -1,0 +1,39 @@
+"""Settings are checked at start, and an error names the variable."""
+
+import pytest
+from veilway_platform.problems import Code
+from veilway_platform.settings import Settings, SettingsError, load_settings
+
+from infra.tools import ROOT
+
+
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [
+        ({"MASTER_KEY": "hunter2"}, "VEILWAY_MASTER_KEY"),
+        ({"PRICE_PER_GIGABYTE": "nan"}, "VEILWAY_PRICE_PER_GIGABYTE"),
+        ({"DATABASE_URL": "mysql://u:hunter2@h/d"}, "must start with postgresql://"),
+        ({"REDIS_URL": "redis://:hunter2@h"}, "also needs VEILWAY_DATABASE_URL and"),
+        ({"KAFKA_PROTOCOL": "sasl_ssl", "KAFKA_PASSWORD": "hunter2"}, "VEILWAY_KAFKA_USERNAME"),
+        ({"STACK_LOW": "3"}, "VEILWAY_STACK_HIGH"),
+        ({"KAFKA_SERVER": "hunter2"}, "did you mean VEILWAY_KAFKA_SERVERS"),
+    ],
+)
+def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, variables, cause):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"VEILWAY_{name}", value)
+    with pytest.raises(SettingsError, match=cause) as raised:
+        load_settings()
+    assert "hunter2" not in str(raised.value)
+
+
+def test_blank_values_and_the_variables_of_kubernetes_are_ignored(monkeypatch):
+    for name in ("PORT", "SERVICE_HOST", "KAFKA_SERVICE_PORT", "REDIS_PORT", "METRICS_PORT"):
+        monkeypatch.setenv(f"VEILWAY_{name}", "" if name == "METRICS_PORT" else "tcp://host:1")
+    assert not load_settings().distributed
+
+
+def test_the_docs_list_every_setting_and_every_problem():
+    operations, api = ((ROOT / f"docs/{name}.md").read_text() for name in ("operations", "api"))
+    assert [name for name in Settings.model_fields if f"`{name.upper()}`" not in operations] == []
+    assert [code for code in Code if f"| `{code}` | {code.status} |" not in api] == []

@@ -1,0 +1,190 @@
+"""Nothing is open, and no tenant or device reaches another's data, on any route."""
+
+import re
+
+import jwt
+import pytest
+import veilway
+
+from tests.support.operator import Operator, bearer
+from tests.support.reference import RandomVenue
+from tests.support.wire import TappedDevice
+
+STEPS = ["open", "shares", "release", "batch", "slot", "circuit"]
+
+# Who may call each route. A new route fails the first test until it is listed here.
+RIGHTS = {
+    **{f"POST /venues/{{venue}}/locate/{step}": "device" for step in STEPS},
+    "GET /venues/{venue}/layout": "device",
+    "GET /jobs/{job}": "device",
+    "GET /venues": "venues",
+    "GET /venues/{venue}": "venues",
+    "PUT /venues/{venue}": "venues",
+    "GET /venues/{venue}/map": "venues",
+    "PUT /venues/{venue}/quotas": "venues",
+    "DELETE /venues/{venue}": "venues",
+    "POST /tokens": "devices",
+    "DELETE /devices/{device}": "devices",
+    "POST /keys": "keys",
+    "GET /keys": "keys",
+    "DELETE /keys/{key}": "keys",
+    "GET /usage": "usage",
+    "GET /identity": "any key",
+    "POST /tenants": "admin",
+    "GET /tenants": "admin",
+    "DELETE /tenants/{tenant}": "admin",
+    "PUT /tenants/{tenant}/oidc": "admin",
+    "DELETE /tenants/{tenant}/oidc": "admin",
+    "POST /epoch/rotate": "admin",
+}
+SCOPES = ["venues", "devices", "keys", "usage"]
+
+
+def send(operator, route, secret, names, headers=(), **body):
+    method, path = route.split()
+    headers = {**(bearer(secret) if secret else {}), **dict(headers)}
+    return operator.http.request(method, path.format(**names), headers=headers, **body)
+
+
+def test_every_route_has_its_rights_listed(operator):
+    paths = operator.http.get("/openapi.json").json()["paths"]
+    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert routes == {re.sub(" /", " /v1/", route) for route in RIGHTS} | {
+        "GET /livez",
+        "GET /readyz",
+    }
+
+
+def test_every_route_refuses_every_other_kind_of_caller(operator):
+    def key(name, **role):
+        return operator.call("POST", "/keys", {"name": name, **role})["secret"]
+
+    claims = jwt.decode(operator.token(), options={"verify_signature": False})
+    strangers = [None, "nonsense", jwt.encode(claims, "x" * 32), jwt.encode(claims, None, "none")]
+    keys = {scope: key(scope, scopes=[scope]) for scope in SCOPES}
+    keys["provider"] = key("edge", provider="bikes")
+    revoked = key("old", scopes=SCOPES)
+    operator.call("DELETE", "/keys/old")
+    names = {
+        "venue": "hall",
+        "job": "0" * 48,
+        "device": "phone",
+        "key": "first",
+        "tenant": operator.name,
+    }
+    for route, right in RIGHTS.items():
+        unknown = [*strangers, revoked, operator.key if right == "device" else operator.token()]
+        for secret in unknown:
+            assert send(operator, route, secret, names).status_code == 401, route
+        if right not in ("device", "any key"):
+            for secret in (keys[name] for name in keys if name != right):
+                assert send(operator, route, secret, names).status_code == 403, route
+
+
+def test_no_route_reaches_another_tenants_data(operator):
+    reference = RandomVenue()
+    operator.put_venue("hall", reference)
+    operator.call("POST", "/keys", {"name": "spare", "scopes": ["usage"]})
+    victim = TappedDevice(operator, name="victim")
+    reference.locate(victim.venue)
+    victim.venue.prepare(2, batch=2)
+    victim.hold("release", reference.locate)
+    before = {path: operator.call("GET", path) for path in ("/venues", "/keys", "/venues/hall/map")}
+    job = victim.post("slot", victim.requests["slot"]).headers["Veilway-Job"]
+    names = {
+        "venue": "hall",
+        "job": job,
+        "device": "victim",
+        "key": "spare",
+        "tenant": operator.name,
+    }
+
+    with Operator(operator.deployment) as rival:
+        for route, right in RIGHTS.items():
+            if right != "device":
+                as_victim = send(rival, route, rival.key, names, {"Veilway-Tenant": operator.name})
+                assert as_victim.status_code == 403, route
+            if "{" in route and route != "PUT /venues/{venue}":
+                request = victim.requests.get(route.rpartition("/")[2])
+                body = {"content": request} if request else {"json": {}}
+                reply = send(
+                    rival, route, rival.token() if right == "device" else rival.key, names, **body
+                )
+                assert reply.status_code == (403 if right == "admin" else 404), route
+        assert rival.call("GET", "/venues") == []
+        assert [key["name"] for key in rival.call("GET", "/keys")] == ["first"]
+        assert {total["tenant"] for total in rival.call("GET", "/usage")} <= {rival.name}
+        assert rival.call("GET", "/identity")["tenant"] == rival.name
+
+        # The same names under another tenant are other things.
+        rival.put_venue("hall", RandomVenue(seed=1))
+        assert (
+            victim.refusal("release", victim.requests["release"], token=rival.token("victim"))
+            == "stale-map"
+        )
+        rival.call("DELETE", "/devices/victim")
+        rival.call("DELETE", "/venues/hall")
+
+    assert before == {path: operator.call("GET", path) for path in before}
+    assert reference.locate(victim.venue).stocked
+
+
+def test_no_route_reaches_another_devices_data(operator):
+    reference = RandomVenue()
+    operator.put_venue("hall", reference)
+    victim, thief = TappedDevice(operator), operator.token("thief")
+    reference.locate(victim.venue)
+    victim.venue.prepare(1, batch=1)
+    for step in STEPS:
+        own = victim.post(step, victim.requests[step], key=step)
+        polled = operator.http.get(f"/jobs/{own.headers['Veilway-Job']}", headers=bearer(thief))
+        assert polled.json()["code"] == "unknown-job"
+        stolen = victim.post(step, victim.requests[step], key=step, token=thief)
+        if step in (
+            "open",
+            "batch",
+        ):  # These start from nothing, and so make the thief's own entry.
+            assert stolen.is_success and stolen.content[1:17] != own.content[1:17]
+        else:
+            assert stolen.json()["code"] == "void-entry"
+
+
+def test_a_key_gives_no_scope_that_it_lacks(operator):
+    limited = operator.call("POST", "/keys", {"name": "limited", "scopes": ["keys"]})["secret"]
+    wider = {"name": "wider", "scopes": ["keys", "venues"]}
+    assert operator.http.post("/keys", json=wider, headers=bearer(limited)).status_code == 403
+
+
+def test_quotas_hold_per_device_and_per_venue(operator):
+    reference = RandomVenue()
+    operator.put_venue("hall", reference)
+    operator.call("PUT", "/venues/hall/quotas", {"fixes_per_device": 2, "fixes_per_venue": 3})
+    for name, allowed, whose in [("first", 2, "this device's"), ("second", 1, "all devices'")]:
+        client = operator.client(name)
+        for _ in range(allowed):
+            reference.locate(client.venue("hall"))
+        for round_trips in (
+            3,
+            1,
+        ):  # After one refusal, the gateway stops the next fix at its start.
+            before = client.traffic.round_trips
+            with pytest.raises(veilway.QuotaError, match=whose) as refusal:
+                reference.locate(client.venue("hall"))
+            assert 0 < refusal.value.retry_after <= 86_401
+            assert client.traffic.round_trips - before == round_trips
+    assert operator.usage("transactions") == 3
+
+
+@pytest.mark.parametrize("route", ["DELETE /devices/{device}", "DELETE /tenants/{tenant}"])
+def test_deletion_voids_tokens_and_stock(operator, route):
+    reference, name = RandomVenue(), "a/b c"
+    operator.put_venue("hall", reference)
+    venue = operator.client(name).venue("hall")
+    venue.prepare(1, batch=1)
+    admin = operator.deployment.settings["admin_key"]
+    names = {"device": "a%2Fb%20c", "tenant": operator.name}
+    assert send(operator, route, admin, names, operator.admin).status_code == 204
+    with pytest.raises((veilway.AuthenticationError, veilway.NotFoundError)):
+        reference.locate(venue)
+    with pytest.raises(veilway.AuthenticationError):
+        venue.prepare(1)

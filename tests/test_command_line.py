@@ -1,0 +1,58 @@
+"""The management commands and the demo, locally and against a URL."""
+
+import json
+from pathlib import Path
+
+SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
+
+
+def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
+    result = json.loads(veilway("demo", "--json", "--plot-dir", "plots").stdout)["locate"]
+    assert (result["direct"]["round_trips"], result["stocked"]["round_trips"]) == (3, 1)
+    assert result["stocked"]["bytes"] < 110_000 and result["mean_error_m"] < 3
+    assert [path.name for path in Path().rglob("*")] == ["plots", "locate.png"]
+
+
+def test_the_demo_takes_a_users_files_to_a_url(veilway, operator):
+    Path("survey.csv").write_text(SURVEY)
+    Path("scans.csv").write_text("AP2,AP1\n-80,-40\n100,100\n-40,-80\n-60,-60\n")
+    files = ["--survey", "survey.csv", "--scans", "scans.csv", "-k", 1, "--limit", 3, "--json"]
+    printed = veilway(
+        "demo", "--url", operator.deployment.url, "locate", "--key", operator.key, *files
+    )
+    result = json.loads(printed.stdout)
+    places = [
+        fix and [fix[name] for name in ("x", "y", "floor", "building")] for fix in result["fixes"]
+    ]
+    assert places == [[0, 0, "G", None], None, [12, 0, 1, None]]
+    assert "mean_error_m" not in result
+    assert operator.call("GET", "/venues") == []
+    usage = ["usage", "--url", operator.deployment.url, "--key", operator.key]
+    assert ",locate,2," in veilway(*usage, "--csv").stdout
+    assert operator.name in veilway(*usage).stdout
+
+
+def test_tenants_keys_and_devices_are_managed_locally(veilway):
+    assert veilway("tenant", "create", "acme").stdout.startswith("vwo_")
+    assert veilway("key", "create", "edge", "--provider", "bikes").stdout.startswith("vwp_")
+    veilway("tenant", "create", "other")
+    assert "--tenant" in veilway("key", "list", fails=True).stderr
+    veilway("key", "revoke", "first", "--tenant", "acme")
+    keys = json.loads(veilway("key", "list", "--json", "--tenant", "acme").stdout)
+    assert [key["name"] for key in keys] == ["edge"]
+    veilway("tenant", "oidc", "acme", "--issuer", "https://login.invalid", "--audience", "app")
+    assert "login.invalid" in veilway("tenant", "list").stdout
+    veilway("tenant", "delete", "other", "--yes")
+    for name in ("..", "a/b?c"):
+        assert veilway("device", "token", name).stdout.count(".") == 2
+        veilway("device", "delete", name)
+        assert "no such device" in veilway("device", "delete", name, fails=True).stderr
+    veilway("epoch", "rotate")
+
+
+def test_a_remote_command_needs_a_valid_key(veilway, embedded):
+    assert "needs a key" in veilway("venue", "list", "--url", embedded.url, fails=True).stderr
+    assert (
+        "no valid API key"
+        in veilway("venue", "list", "--url", embedded.url, "--key", "x", fails=True).stderr
+    )

@@ -1,0 +1,81 @@
+"""Stacks stay between their water marks for active devices, and cost nothing for others."""
+
+import itertools
+
+import pytest
+from veilway_platform.store.demands import Demand
+from veilway_platform.store.ledger import Binding
+from veilway_platform.store.schema import demands
+from veilway_workers.meter import Meter
+from veilway_workers.upkeep import Upkeep
+
+
+class Blanks:
+    def reservation(self, terms):
+        return Binding("blanks", terms)
+
+    def precompute(self, entry, demand):
+        return bytes(demand.size)
+
+
+@pytest.fixture
+def platform(open_own_platform):
+    return open_own_platform(stack_low=2, stack_high=3)
+
+
+@pytest.fixture
+def device(platform):
+    platform.store.tenants.create("acme")
+    device = platform.store.devices.ensure("acme", "phone")
+    platform.store.demands.record(Demand(device, "blanks", b"key", 10))
+    return device
+
+
+@pytest.fixture
+def depth_after_upkeep(platform, device, monkeypatch):
+    requests = []
+    monkeypatch.setattr(platform.stacks, "request_refill", lambda *stack: requests.append(stack))
+    upkeep = Upkeep(
+        platform, {"blanks": Blanks()}, Meter(platform.settings, itertools.count().__next__)
+    )
+
+    def run():
+        upkeep.sweep()
+        while requests:
+            upkeep.refill(*requests.pop())
+        return platform.stacks.depth(device.id, "blanks")
+
+    return run
+
+
+def test_a_stack_is_filled_to_the_high_mark_once_under_the_low(
+    platform, device, depth_after_upkeep
+):
+    depths = []
+    for _ in range(3):
+        depths.append(depth_after_upkeep())
+        platform.stacks.pop(device.id, "blanks")
+    assert depths == [3, 2, 3]
+
+
+def test_an_idle_device_costs_nothing(platform, depth_after_upkeep):
+    with platform.store.database.write() as connection:
+        connection.execute(demands.update().values(prepared_at=demands.c.prepared_at - 25 * 3600))
+    assert depth_after_upkeep() == 0
+
+
+def test_a_stack_that_keeps_vanishing_is_not_filled_for_ever(platform, device, depth_after_upkeep):
+    depths = []
+    for _ in range(5):
+        depths.append(depth_after_upkeep())
+        platform.stacks.clear(device.id, "blanks")
+    assert depths == [3, 3, 3, 0, 0]
+
+
+def test_the_meter_counts_a_jobs_tail_and_not_idle_time(platform):
+    meter = Meter(platform.settings, iter([0, 100, 103, 104, 200, 205]).__next__)
+    meter.idle()
+    assert meter.read("a", "acme", "kind", "online").cpu_seconds == 3
+    meter.idle()
+    meter.idle()
+    assert meter.read("b", "acme", "kind", "online").cpu_seconds == 1 + 5
