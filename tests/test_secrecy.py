@@ -71,6 +71,7 @@ def test_no_scan_position_mask_or_key_is_kept(servers, distributed):
                 fix = device.venue.locate(reference.scan(dbm))
                 secrets += [*spellings_of_scan(reference, dbm), *spellings_of_position(fix)]
             wait_until(lambda: b"LPUSH" in tap.stream, "a refill")
+        job = device.post("open", device.requests["open"]).headers["Veilway-Job"]
     keys = [
         operator.key,
         device.token,
@@ -107,7 +108,6 @@ def test_no_scan_position_mask_or_key_is_kept(servers, distributed):
     tap.close()
 
     # Each store must be shown to be searchable, by something that is rightly there.
-    job = device.post("open", device.requests["open"]).headers["Veilway-Job"]
     assert device.requests["shares"] in held["kafka"]
     assert device.requests["release"] in held["redis"] and pack in held["redis"]
     assert batches[0] in held["postgresql"]

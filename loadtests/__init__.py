@@ -1,0 +1,1 @@
+"""Measurements of Veilway beside its peers."""
