@@ -29,13 +29,16 @@ pub(crate) type Point = [u8; POINT_BYTES];
 /// One key per base OT.
 pub(crate) type BaseKeys = Zeroizing<Vec<[u8; 32]>>;
 
-/// A digest of both base OT messages, which every later hash depends on.
+/// Names one set of base OTs in every later hash: the first offered point, and the answer.
+///
+/// Each honest side thereby makes it unique. The whole offer would add nothing to that, and a
+/// sender that keeps no state would have to compute it again at every step.
 pub(crate) struct Transcript(pub [u8; 32]);
 
 impl Transcript {
-    pub fn new(offer: &[u8], answer: &Point) -> Self {
+    pub fn new(offered: &Point, answer: &Point) -> Self {
         let mut hasher = blake3::Hasher::new_derive_key("veilway ot v1 base transcript");
-        Self(hasher.update(offer).update(answer).finalize().into())
+        Self(hasher.update(offered).update(answer).finalize().into())
     }
 
     /// Hashing the side keeps the two keys apart even if an offer makes P_0 = P_1.
@@ -74,15 +77,20 @@ impl Chooser {
         self.choices.to_bytes()[index / 8] >> (index % 8) & 1 == 1
     }
 
-    pub fn offer(&self) -> Vec<u8> {
+    /// The first `count` points of the offer.
+    pub fn offer(&self, count: usize) -> Vec<Point> {
         let half_sum = half_sum();
-        let halves = self.half_secrets().enumerate().map(|(index, secret)| {
-            let known = RistrettoPoint::mul_base(&secret);
-            let choice = Choice::from(u8::from(self.choice(index)));
-            RistrettoPoint::conditional_select(&known, &(half_sum - known), choice)
-        });
+        let halves = self
+            .half_secrets()
+            .take(count)
+            .enumerate()
+            .map(|(index, secret)| {
+                let known = RistrettoPoint::mul_base(&secret);
+                let choice = Choice::from(u8::from(self.choice(index)));
+                RistrettoPoint::conditional_select(&known, &(half_sum - known), choice)
+            });
         let points = RistrettoPoint::double_and_compress_batch(&halves.collect::<Vec<_>>());
-        points.iter().flat_map(|point| point.to_bytes()).collect()
+        points.iter().map(|point| point.to_bytes()).collect()
     }
 
     pub fn keys(&self, transcript: &Transcript, answer: &RistrettoPoint) -> BaseKeys {
@@ -113,7 +121,7 @@ impl Answer {
 
         let secret = draw_scalar(&mut stream("veilway ot v1 base answer", seed));
         let point = RistrettoPoint::mul_base(&secret).compress().to_bytes();
-        let transcript = Transcript::new(offer, &point);
+        let transcript = Transcript::new(&offer.as_chunks().0[0], &point);
 
         let half_sum = half_sum();
         let shared_sum = Zeroizing::new((half_sum + half_sum) * *secret);
@@ -162,7 +170,7 @@ mod tests {
     #[test]
     fn the_chooser_gets_the_chosen_key_and_not_the_other() {
         let chooser = Chooser::new(&[1; 32]);
-        let answer = Answer::new(&[2; 32], &chooser.offer()).unwrap();
+        let answer = Answer::new(&[2; 32], chooser.offer(COLUMNS).as_flattened()).unwrap();
         let keys = chooser.keys(&answer.transcript, &decode(&answer.point).unwrap());
         assert_eq!(keys.len(), COLUMNS);
         for (index, key) in keys.iter().enumerate() {

@@ -79,7 +79,7 @@ mod tests {
     #[test]
     fn the_challenge_depends_on_everything_sent_before_it() {
         let hash = |offer: u8, answer: u8, round, count, last: u8| {
-            let transcript = Transcript::new(&[offer], &[answer; 32]);
+            let transcript = Transcript::new(&[offer; 32], &[answer; 32]);
             let challenge = Challenge::new(&transcript, round, count, &[0, 0, last]);
             challenge.hash(&[Block::from(1), Block::ZERO])
         };

@@ -1,7 +1,6 @@
 //! The side that offers two keys per OT.
 
 use std::fmt;
-use std::sync::OnceLock;
 
 use veilway_blocks::Block;
 use zeroize::Zeroizing;
@@ -11,12 +10,11 @@ use crate::check::Challenge;
 use crate::keys::hash_rows;
 use crate::matrix::{Matrix, column_blocks};
 use crate::request::Request;
-use crate::{Error, SenderKeys};
+use crate::{COLUMNS, Error, SenderKeys};
 
 /// The sender of one set of base OTs' extensions. The same seed rebuilds it at any step.
 pub struct Sender {
     base: Chooser,
-    offer: OnceLock<Vec<u8>>,
 }
 
 impl Sender {
@@ -24,13 +22,12 @@ impl Sender {
     pub fn new(seed: &[u8; 32]) -> Self {
         Self {
             base: Chooser::new(seed),
-            offer: OnceLock::new(),
         }
     }
 
     /// The first message, [`OFFER_BYTES`](crate::OFFER_BYTES) long.
     pub fn offer(&self) -> Vec<u8> {
-        self.offer.get_or_init(|| self.base.offer()).clone()
+        self.base.offer(COLUMNS).into_flattened()
     }
 
     /// Checks a request for `count` OTs, and derives their keys.
@@ -39,7 +36,7 @@ impl Sender {
     pub fn extend(&self, round: u8, count: usize, request: &[u8]) -> Result<SenderKeys, Error> {
         let request = Request::parse(request, count)?;
         let answer = base::decode(request.answer)?;
-        let transcript = Transcript::new(&self.offer(), request.answer);
+        let transcript = Transcript::new(&self.base.offer(1)[0], request.answer);
         let challenge = Challenge::new(&transcript, round, count, request.matrix.as_flattened());
 
         let mut matrix = Matrix::expand(&self.base.keys(&transcript, &answer), round, count);
