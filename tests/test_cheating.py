@@ -136,3 +136,17 @@ def test_a_message_is_taken_only_at_its_own_step(device, hall):
     assert device.refusal("circuit", request) == "bad-message"
     for broken in (b"", request[:-1], request + b"\0", b"\x09" + request[1:]):
         assert device.refusal("release", broken) == "bad-message"
+
+
+def test_entries_that_are_never_spent_are_rationed(operator, device, hall):
+    operator.call("PUT", "/venues/hall/quotas", {"fixes_per_device": 1})
+    request = device.hold("open", hall.locate)
+    statuses = [device.post("open", request[:-1] + bytes([n])).status_code for n in range(103)]
+    assert statuses == [200] * 102 + [429]
+
+
+def test_batches_are_rationed_even_if_they_fail(device):
+    request = device.hold("batch", prepare)
+    even_moduli = (splice(request, MODULUS + 382, bytes([n, 0])) for n in range(101))
+    refusals = [device.refusal("batch", one) for one in even_moduli]
+    assert refusals == ["bad-message"] * 100 + ["quota-exceeded"]

@@ -143,6 +143,15 @@ async def test_a_job_past_its_deadline_is_not_run(open_own_platform):
     assert [one.body for one in worker.seen] == [b"on time"]
 
 
+async def test_a_body_that_changed_on_the_way_is_not_run(servers):
+    platform = open_platform(load_settings(**fresh_settings(servers), master_key="m" * 32))
+    migrate(platform)
+    platform.store.database.close()
+    async with serving(platform.queue, Lane.QUICK) as worker:
+        reply = await platform.queue.submit(dataclasses.replace(job(b"sent"), body=b"other"), 25)
+    assert (reply.code, worker.seen) == (Code.UNAVAILABLE, [])
+
+
 async def test_kafka_works_over_tls_and_sasl_and_spreads_its_keys(servers, kafka_login):
     secure = fresh_settings(servers) | {
         "master_key": "m" * 32,

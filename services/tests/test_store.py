@@ -11,12 +11,12 @@ from sqlalchemy import func, select
 from veilway_platform import stacks
 from veilway_platform.documents import NewKey
 from veilway_platform.erasure import erase
-from veilway_platform.jobs import Job, Step
+from veilway_platform.jobs import Job, Lane, Step
 from veilway_platform.locate.documents import RadioMap
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import SettingsError
 from veilway_platform.store.demands import Demand
-from veilway_platform.store.ledger import MAX_ATTEMPTS, Binding
+from veilway_platform.store.ledger import Binding
 from veilway_platform.store.pruning import prune
 from veilway_platform.store.quotas import Ration
 from veilway_platform.store.schema import DAY, metadata
@@ -111,8 +111,8 @@ def test_a_reply_that_differs_is_refused(desk):
 
 def test_repeats_are_bounded(desk):
     entry = desk.issue()
-    outcomes = [outcome(desk.claim, entry) for _ in range(MAX_ATTEMPTS + 1)]
-    assert outcomes == ["ok"] * MAX_ATTEMPTS + [Code.USED_ENTRY]
+    outcomes = [outcome(desk.claim, entry) for _ in range(Lane.QUICK.attempts + 1)]
+    assert outcomes == ["ok"] * Lane.QUICK.attempts + [Code.USED_ENTRY]
 
 
 def test_the_ledger_fails_closed(desk, open_own_platform):

@@ -1,5 +1,6 @@
 """The commands that run a platform's processes."""
 
+import gc
 import signal
 from contextlib import nullcontext
 from pathlib import Path
@@ -39,6 +40,7 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     structlog.get_logger().info("listening", url=url, distributed=distributed)
+    gc.freeze()  # What is loaded by now lasts, so no collection need pause a request to look at it.
     with nullcontext() if distributed else embedded_workers(platform):
         server.run([listener])
     platform.store.database.close()

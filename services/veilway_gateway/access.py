@@ -1,4 +1,4 @@
-"""Who is calling. Every route outside `health` depends on one of the types here."""
+"""Who is calling. Every route outside `health` asks here."""
 
 import hmac
 from collections.abc import Callable
@@ -58,6 +58,11 @@ def _secret(credentials: HTTPAuthorizationCredentials | None) -> str:
 
 async def _device(request: Request, credentials: _Credentials) -> Device:
     return await tokens_of(request).verify(_secret(credentials))
+
+
+async def authenticate_device(request: Request) -> Device:
+    """For a route that does without dependencies."""
+    return await _device(request, await _BEARER(request))
 
 
 def _caller(

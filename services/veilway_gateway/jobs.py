@@ -1,28 +1,33 @@
 """Protocol steps as jobs: answered in the same call if they end soon, and else at a URL."""
 
+import re
 import time
 from typing import Annotated, Any
 
 from cachetools import TTLCache
-from fastapi import APIRouter, Header, Path, Request, Response
+from fastapi import APIRouter, Path, Request, Response
+from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.jobs import Device, Job, Lane, Reply, Step
 from veilway_platform.problems import Code, ProblemError
 
-from veilway_gateway.access import CallingDevice, platform_of
+from veilway_gateway.access import CallingDevice, authenticate_device, platform_of
 from veilway_gateway.guard import read_body
 from veilway_gateway.problems import respond
 
 BINARY = "application/octet-stream"
 BINARY_CONTENT = {"content": {BINARY: {"schema": {"type": "string", "format": "binary"}}}}
-RESPONSES: dict[int | str, dict[str, Any]] = {
+_RESPONSES: dict[int | str, dict[str, Any]] = {
     200: {"description": "The step's reply", **BINARY_CONTENT},
     202: {"description": "The job is queued: get `Location` until it is not"},
 }
 
-IdempotencyKey = Annotated[
-    str | None,
-    Header(min_length=1, max_length=255, description="The same on each retry of one request"),
-]
+_MAX_KEY_LENGTH = 255
+_KEY_PARAMETER = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "The same on each retry of one request",
+    "schema": {"type": "string", "maxLength": _MAX_KEY_LENGTH},
+}
 
 router = APIRouter(tags=["jobs"])
 
@@ -49,7 +54,43 @@ class SpentQuotas:
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, int(renewal - time.time()) + 1)
 
 
-async def run_job(
+def add_step(feature: APIRouter, subject_name: str, step: Step) -> None:
+    """Adds `POST /{subject}/kind/step`.
+
+    These routes take nearly all the traffic, so they read their three inputs themselves: FastAPI's
+    dependencies would cost more than a stocked fix's cryptography.
+    """
+
+    async def run(request: Request) -> Response:
+        device = await authenticate_device(request)
+        subject, key = request.path_params[subject_name], request.headers.get("Idempotency-Key")
+        if not re.fullmatch(NAME_PATTERN, subject):
+            raise ProblemError(Code.INVALID, f"this is no {subject_name}'s name")
+        if key and len(key) > _MAX_KEY_LENGTH:
+            raise ProblemError(
+                Code.INVALID, f"Idempotency-Key is over {_MAX_KEY_LENGTH} characters"
+            )
+        return await _run_job(request, device, step, subject, key or None)
+
+    name = {"type": "string", "pattern": NAME_PATTERN}
+    subject_parameter = {"name": subject_name, "in": "path", "required": True, "schema": name}
+    feature.add_api_route(
+        f"/{{{subject_name}}}/{step.kind}/{step.name}",
+        run,
+        methods=["POST"],
+        name=f"{step.kind}_{step.name}",
+        description=f"A protocol step, which the SDK sends. At most {step.max_bytes} bytes.",
+        response_class=Response,
+        responses=_RESPONSES,
+        openapi_extra={
+            "security": [{"HTTPBearer": []}],
+            "parameters": [subject_parameter, _KEY_PARAMETER],
+            "requestBody": {"required": True, **BINARY_CONTENT},
+        },
+    )
+
+
+async def _run_job(
     request: Request, device: Device, step: Step, subject: str, key: str | None
 ) -> Response:
     platform = platform_of(request)
@@ -61,7 +102,7 @@ async def run_job(
     return _respond(request, job.id, reply)
 
 
-@router.get("/jobs/{job}", response_class=Response, responses=RESPONSES)
+@router.get("/jobs/{job}", response_class=Response, responses=_RESPONSES)
 async def get_job(
     request: Request, device: CallingDevice, job: Annotated[str, Path(pattern=r"^[0-9a-f]{48}$")]
 ) -> Response:

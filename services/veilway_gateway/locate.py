@@ -7,7 +7,6 @@ from fastapi import APIRouter, Depends, Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import ValidationError
 from veilway_platform.documents import Scope
-from veilway_platform.jobs import Step
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Quotas, RadioMap, Venue
 from veilway_platform.locate.steps import STEPS
 
@@ -25,26 +24,8 @@ _MAP_BODY = {
 }
 
 
-def _add_step(step: Step) -> None:
-    @router.post(
-        f"/{{venue}}/locate/{step.name}",
-        name=f"locate_{step.name}",
-        description=f"A protocol step, which the SDK sends. At most {step.max_bytes} bytes.",
-        response_class=Response,
-        responses=jobs.RESPONSES,
-        openapi_extra={"requestBody": {"required": True, **jobs.BINARY_CONTENT}},
-    )
-    async def run(
-        request: Request,
-        device: CallingDevice,
-        venue: PathName,
-        idempotency_key: jobs.IdempotencyKey = None,
-    ) -> Response:
-        return await jobs.run_job(request, device, step, venue, idempotency_key)
-
-
 for _step in STEPS:
-    _add_step(_step)
+    jobs.add_step(router, "venue", _step)
 
 
 @router.get(

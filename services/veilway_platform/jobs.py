@@ -36,6 +36,11 @@ class Lane(StrEnum):
         """The seconds that a collected reply is kept. A quick one is cheaper to compute again."""
         return 2 if self is Lane.QUICK else REPLY_SECONDS
 
+    @property
+    def attempts(self) -> int:
+        """How often one request may be computed. Repeats cost no quota, so they need a bound."""
+        return 50 if self is Lane.QUICK else 10
+
     def backlog(self, settings: Settings) -> int:
         return settings.quick_backlog if self is Lane.QUICK else settings.prepare_backlog
 
@@ -79,18 +84,17 @@ class Job:
 
     @classmethod
     def create(cls, device: Device, step: Step, subject: str, body: bytes, key: str | None) -> Self:
-        request = hashlib.sha256(f"{device.id}/{step.kind}/{step.name}/{subject}/".encode())
-        request.update(body)
-        keyed = request if key is None else hashlib.sha256(f"{device.id}:{key}".encode())
+        digest = _digest(device, step.kind, step.name, subject, body)
+        keyed = digest if key is None else hashlib.sha256(f"{device.id}:{key}".encode()).digest()
         return cls(
-            id=keyed.hexdigest()[:24] + request.hexdigest()[:24],
+            id=keyed.hex()[:24] + digest.hex()[:24],
             device=device,
             kind=step.kind,
             step=step.name,
             subject=subject,
             lane=step.lane,
             deadline=time.time() + step.lane.patience,
-            digest=request.digest(),
+            digest=digest,
             body=body,
         )
 
@@ -98,6 +102,17 @@ class Job:
     def key(self) -> str:
         """The same for every request under one device's idempotency key."""
         return self.id[:24]
+
+    @property
+    def is_intact(self) -> bool:
+        """Whether the body is the one that the ledger will be told of."""
+        return self.digest == _digest(self.device, self.kind, self.step, self.subject, self.body)
+
+
+def _digest(device: Device, kind: str, step: str, subject: str, body: bytes) -> bytes:
+    request = hashlib.sha256(f"{device.id}/{kind}/{step}/{subject}/".encode())
+    request.update(body)
+    return request.digest()
 
 
 class Worker(Protocol):

@@ -1,5 +1,6 @@
 """One process of a lane's pool."""
 
+import gc
 import os
 import signal
 import threading
@@ -21,5 +22,6 @@ def run_worker(platform: Platform, features: Mapping[str, Feature], lane: Lane) 
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
+    gc.freeze()
     meter = Meter(platform.settings, time.process_time)
     platform.queue.consume(lane, Runner(platform, features, meter), stopping)

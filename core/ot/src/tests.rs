@@ -1,7 +1,10 @@
 //! Whole transfers, honest and cheating.
 
+use std::collections::HashSet;
+
 use veilway_blocks::{Block, Prg};
 
+use crate::request::Request;
 use crate::{Error, Receiver, Sender, product_bytes, request_bytes};
 
 fn parties(seed: u8) -> (Sender, Receiver) {
@@ -110,4 +113,39 @@ fn malformed_messages_are_refused() {
             Some(Error::InvalidPoint)
         );
     }
+}
+
+/// With shared streams, the two matrices would differ by the choices alone, alike in every column.
+#[test]
+fn rounds_share_no_stream() {
+    let (_, receiver) = parties(6);
+    let [first, second] = [0, 1].map(|round| receiver.extend(round, &[false; 128]).0);
+    let matrices = [&first, &second].map(|request| Request::parse(request, 128).unwrap().matrix);
+    let pairs = matrices[0].iter().zip(matrices[1]);
+    let differences =
+        pairs.map(|(left, right)| (Block::from(*left) ^ Block::from(*right)).to_bytes());
+    assert_eq!(HashSet::<_>::from_iter(differences).len(), 2 * 128);
+}
+
+#[test]
+fn the_check_hides_the_choices() {
+    let (request, _) = parties(7).1.extend(0, &[false; 128]);
+    assert_ne!(
+        Request::parse(&request, 128).unwrap().choices_hash,
+        Block::ZERO
+    );
+}
+
+/// Unhashed, every pair of keys would differ by the sender's one secret.
+#[test]
+fn keys_are_hashed() {
+    let ((sender, receiver), mut reply) = (parties(8), Vec::new());
+    let keys = sender
+        .extend(0, 200, &receiver.extend(0, &choices(200)).0)
+        .unwrap();
+    keys.send_labels(Block::ZERO, &mut reply);
+    assert_eq!(
+        HashSet::<_>::from_iter(reply.chunks(Block::BYTES)).len(),
+        200
+    );
 }

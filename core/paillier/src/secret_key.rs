@@ -8,7 +8,7 @@ use veilway_bignum::{Backend, Modulus};
 use zeroize::Zeroizing;
 
 use crate::error::check_length;
-use crate::integer::{Secret, Secrets, decode, decode_all};
+use crate::integer::{Secret, Secrets, decode};
 use crate::primes::{self, PRIME_BYTES};
 use crate::stream::Streams;
 use crate::{Error, MODULUS_BYTES, PublicKey, Result};
@@ -76,18 +76,12 @@ impl SecretKey {
     /// only which plaintexts were repeated.
     pub(crate) fn encrypt(&self, plaintexts: &[BoxedUint], seed: &[u8; 32]) -> Secrets {
         let n = self.public.to_bytes();
-        let mut randomness = Zeroizing::new(vec![0; plaintexts.len() * MODULUS_BYTES]);
-        for (i, (bytes, m)) in randomness
-            .chunks_mut(MODULUS_BYTES)
-            .zip(plaintexts)
-            .enumerate()
-        {
-            let m = Zeroizing::new(m.to_be_bytes());
-            Streams::new("veilway paillier 1 encryption", &[seed, &n, &m])
-                .at(i)
-                .fill(bytes);
-        }
-        let randomness = Secrets::new(decode_all(&randomness, MODULUS_BYTES));
+        let draw = |(index, plaintext): (usize, &BoxedUint)| {
+            let plaintext = Zeroizing::new(plaintext.to_be_bytes());
+            let streams = Streams::new("veilway paillier 1 encryption", &[seed, &n, &plaintext]);
+            streams.at(index).below(&self.public.n)
+        };
+        let randomness = Secrets::new(plaintexts.iter().enumerate().map(draw).collect());
         let messages = self.public.generator_powers(plaintexts);
         self.by_factor(&self.modulo_n_squared, |factor| {
             factor.encrypt(&messages, &randomness)

@@ -221,3 +221,19 @@ fn requests_that_are_cut_padded_or_newer_are_refused() {
     request[0] = 2;
     assert_eq!(refusal(&request), Some(Error::UnknownVersion(2)));
 }
+
+#[test]
+fn each_stocked_fix_masks_every_number_of_the_scan_afresh() {
+    let map = map(fingerprints(5, 4, 1), 4, 3);
+    let mut numbers = std::collections::HashSet::new();
+    for fix in prepare(&map, 3) {
+        let (_, request) = fix.spend(map.venue(), &map.rows()[0]);
+        let Step::StockRelease { masked_scan, .. } =
+            wire::decode::<Request>(&request).unwrap().step
+        else {
+            panic!("a stocked fix sends a stock release");
+        };
+        numbers.extend(masked_scan.chunks(2).map(Vec::from));
+    }
+    assert_eq!(numbers.len(), 3 * 5);
+}

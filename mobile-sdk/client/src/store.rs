@@ -14,7 +14,8 @@ use crate::{Error, Result};
 /// Tells a wrong key from damage to one file.
 const KEY_CHECK: &str = "key-check";
 
-/// Backup tools skip a directory with this file. A restored stock would be spent twice.
+/// Some backup tools skip a directory with this file. The host must keep it from the others: a
+/// restored stock would be spent twice.
 const CACHE_TAG: (&str, &str) = (
     "CACHEDIR.TAG",
     "Signature: 8a477f597d28d172789f06886806bc55\n",

@@ -13,7 +13,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Topic
 
 from veilway_platform import metrics
 from veilway_platform.distributed import kafka, redis
-from veilway_platform.distributed.records import ANSWER, Envelope, encode_reply
+from veilway_platform.distributed.records import ANSWER, NOTICE_BYTES, Envelope, encode_reply
 from veilway_platform.jobs import REPLY_SECONDS, Job, Lane, Reply, Worker
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import Settings
@@ -114,9 +114,10 @@ class LaneConsumer:
             self._persist(lambda: self._finish(envelope, keys, reply))
 
     def _run(self, job: Job, body: bytes | None) -> Reply:
-        if body is None:
+        job = dataclasses.replace(job, body=body or b"")
+        if not job.is_intact:
             return ProblemError(Code.UNAVAILABLE, "the job's body was lost")
-        return self._worker.run(dataclasses.replace(job, body=body))
+        return self._worker.run(job)
 
     def _begin(self, envelope: Envelope, keys: redis.JobKeys) -> tuple[int, bytes, bytes | None]:
         """Counts the attempt first: one that is never finished must have killed its worker."""
@@ -140,11 +141,16 @@ class LaneConsumer:
 
     def _finish(self, envelope: Envelope, keys: redis.JobKeys, reply: Reply | None) -> None:
         pipeline = self._redis.pipeline(transaction=False)
-        if reply is not None:
+        stored = b"" if reply is None else encode_reply(reply)
+        # A short reply rides on its notice, and so is as good as collected.
+        rides = len(stored) <= NOTICE_BYTES
+        if stored:
             # A duplicate's refusal must not replace an answer.
-            is_refusal = isinstance(reply, ProblemError)
-            pipeline.set(keys.reply, encode_reply(reply), ex=REPLY_SECONDS, nx=is_refusal)
-        pipeline.publish(envelope.reply_to, keys.name)
+            seconds = self._lane.linger if rides else REPLY_SECONDS
+            pipeline.set(keys.reply, stored, ex=seconds, nx=isinstance(reply, ProblemError))
+        pipeline.publish(
+            envelope.reply_to, b"%s %s" % (keys.name.encode(), stored if rides else b"")
+        )
         pipeline.zrem(redis.pending_key(self._settings, self._lane), keys.name)
         has_crashed = isinstance(reply, ProblemError) and reply.code is Code.JOB_CRASHED
         pipeline.unlink(keys.body, *([] if has_crashed else [keys.attempts]))

@@ -38,12 +38,19 @@ return 'admitted'
 """
 
 
+class _Notice(asyncio.Event):
+    """Set when a job's reply is ready."""
+
+    reply = b""
+    """The reply, if it came along."""
+
+
 class KafkaQueue:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._monitor = kafka.Monitor(settings)
         self._channel = f"{settings.namespace}:gateway:{secrets.token_hex(8)}"
-        self._waiters = defaultdict[str, set[asyncio.Event]](set)
+        self._waiters = defaultdict[str, set[_Notice]](set)
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
@@ -125,7 +132,7 @@ class KafkaQueue:
     async def _await(
         self,
         keys: redis.JobKeys,
-        notice: asyncio.Event,
+        notice: _Notice,
         wait: float,
         linger: int,
         missing: ProblemError,
@@ -135,16 +142,25 @@ class KafkaQueue:
             with suppress(TimeoutError):
                 async with asyncio.timeout(min(_RECHECK_SECONDS, end - time.monotonic())):
                     await notice.wait()
+            if notice.reply:
+                return decode_reply(notice.reply)
             # Pending is read first: a worker stores the reply as it clears that mark.
             is_pending = notice.is_set() or await self._is_pending(keys)
             notice.clear()
-            if stored := await self._redis.getex(keys.reply, ex=linger):
-                assert isinstance(stored, bytes)
+            if stored := await self._collect(keys, linger):
                 return decode_reply(stored)
             if not is_pending:
                 raise missing
             if time.monotonic() >= end:
                 return None
+
+    async def _collect(self, keys: redis.JobKeys, linger: int) -> bytes | None:
+        """Only ever shortens the reply's life, or a device could keep it in Redis by asking."""
+        pipeline = self._redis.pipeline(transaction=False)
+        pipeline.get(keys.reply)
+        pipeline.expire(keys.reply, linger, lt=True)
+        stored: bytes | None = (await pipeline.execute())[0]
+        return stored
 
     async def _is_pending(self, keys: redis.JobKeys) -> bool:
         pipeline = self._redis.pipeline(transaction=False)
@@ -153,8 +169,8 @@ class KafkaQueue:
         return any(deadline and deadline > time.time() for deadline in await pipeline.execute())
 
     @contextmanager
-    def _notice(self, keys: redis.JobKeys) -> Iterator[asyncio.Event]:
-        notice, waiters = asyncio.Event(), self._waiters[keys.name]
+    def _notice(self, keys: redis.JobKeys) -> Iterator[_Notice]:
+        notice, waiters = _Notice(), self._waiters[keys.name]
         waiters.add(notice)
         try:
             yield notice
@@ -170,9 +186,14 @@ class KafkaQueue:
                     await subscription.subscribe(self._channel)
                     while True:
                         if message := await subscription.get_message(timeout=60):
-                            for notice in self._waiters.get(message["data"].decode(), ()):
-                                notice.set()
+                            self._notify(message["data"])
             await asyncio.sleep(0.5)
+
+    def _notify(self, message: bytes) -> None:
+        name, _, reply = message.partition(b" ")
+        for notice in self._waiters.get(name.decode(), ()):
+            notice.reply = reply
+            notice.set()
 
     def _serve_reports(self, closing: threading.Event) -> None:
         while not closing.is_set():

@@ -10,6 +10,9 @@ from veilway_platform.problems import Code, ProblemError
 INLINE_BYTES = 64_000
 """A longer body goes through Redis."""
 
+NOTICE_BYTES = 200_000
+"""A longer reply is fetched by the gateway, and not pushed to it."""
+
 ANSWER, REFUSAL = b"A", b"R"
 """The first byte of a stored reply."""
 

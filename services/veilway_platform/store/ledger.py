@@ -19,9 +19,6 @@ from veilway_platform.store.database import Database
 from veilway_platform.store.epoch import Epoch, Epochs
 from veilway_platform.store.quotas import Ration, charge
 
-MAX_ATTEMPTS = 50
-"""Repeats cost no quota, so each claim allows only as many as honest retries could need."""
-
 _ISSUE = text("""
     INSERT INTO entries (id, device, origin, epoch, mode, version, terms, expires_at, burned)
     VALUES (:id, :device, :origin, :epoch, :mode, :version, :terms, :expires_at, false)
@@ -192,7 +189,7 @@ def _claim(
     request, attempts = connection.execute(_CLAIM, row).one()
     if request != job.digest:
         raise ProblemError(Code.USED_ENTRY, "this step has answered another request")
-    if attempts > MAX_ATTEMPTS:
+    if attempts > job.lane.attempts:
         raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
     if attempts == 1:
         charge(connection, job.device, rations)

@@ -13,6 +13,9 @@ use crate::{EntryId, Result, Seed, derive, wire};
 pub(super) const SHARES_ROUND: u8 = 0;
 pub(super) const LABELS_ROUND: u8 = 1;
 
+// Two requests in one round would show the platform the XOR of their choices.
+const _: () = assert!(SHARES_ROUND != LABELS_ROUND);
+
 /// Waits for an entry.
 pub struct Opening<'a> {
     venue: &'a Venue,
