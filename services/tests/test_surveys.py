@@ -59,6 +59,7 @@ def test_a_clean_survey_gives_the_encoded_average_of_each_place():
 SAME = {
     "long": LONG,
     "long with no scan id": "\n".join(line.split(",", 1)[1] for line in LONG.splitlines()),
+    "long with a total": LONG + "Total,,,-430.5,2472.75,12.5,4\n",
     "gzip": gzip.compress(WIDE.encode()),
     "windows": "\ufeff" + WIDE.replace("\n", "\r\n"),
     "tabs": WIDE.replace(",", "\t"),

@@ -25,6 +25,8 @@ _MAX_TITLE_ROWS = 50
 # A comma comes late, because a file with any earlier one may also have decimal commas.
 _SEPARATORS = "\t;|, "
 
+_SUMMARIES = {"total", "totals", "subtotal", "grand total", "sum", "average"}
+
 
 class Row(NamedTuple):
     number: int
@@ -84,7 +86,7 @@ class Table:
         self.names = [str(number + 1) for number in range(width or len(row.cells))]
 
     def rows(self, *, blanks: bool = False) -> Iterator[Row]:
-        """The data, each row as wide as `names`. Comments and repeats of the header are left out.
+        """The data, each row as wide as `names`. Comments, totals and repeated headers are left out.
 
         `blanks` keeps rows that have every separator and nothing else.
         """
@@ -122,6 +124,8 @@ class Table:
     def _is_aside(self, row: Row) -> bool:
         first = row.cells[0].strip()
         if self.has_header and first == self.names[0] and _stripped(row.cells) == self.names:
+            return True
+        if first.rstrip(":").lower() in _SUMMARIES:
             return True
         return first.startswith("# ") or (first.startswith("#") and _filled(row) == 1)
 
