@@ -132,16 +132,21 @@ fn parts() -> Vec<(&'static str, f64)> {
         Aes128Enc::new(&[0; 16].into()),
         vec![aes::Block::default(); 1920],
     );
-    let aes = seconds(101, || {
-        (0..100).for_each(|_| cipher.encrypt_blocks(black_box(&mut blocks)))
-    });
-
     let circuit = veilway_circuits::top_k(ROWS, 3, 12);
     let (labels, mut tables) = (Prg::new(Block::ZERO).blocks(circuit.inputs()), Vec::new());
-    let garbling = seconds(301, || {
-        tables.clear();
-        black_box(Garbler::new(&[5; 32]).garble(&circuit, &labels, &mut tables));
-    });
+    // The two take turns, so that a busy neighbour slows both alike.
+    let mut turns = Vec::from_iter((0..101).map(|_| {
+        let aes = seconds(3, || {
+            (0..100).for_each(|_| cipher.encrypt_blocks(black_box(&mut blocks)))
+        });
+        let garbling = seconds(3, || {
+            tables.clear();
+            black_box(Garbler::new(&[5; 32]).garble(&circuit, &labels, &mut tables));
+        });
+        (aes, garbling)
+    }));
+    turns.sort_by(|a, b| (a.1 / a.0).total_cmp(&(b.1 / b.0)));
+    let (aes, garbling) = turns[turns.len() / 2];
     vec![
         ("power", powers / 8.0),
         ("aes_block", aes / (100 * blocks.len()) as f64),
