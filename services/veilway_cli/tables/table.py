@@ -86,7 +86,7 @@ class Table:
         self.names = [str(number + 1) for number in range(width or len(row.cells))]
 
     def rows(self, *, blanks: bool = False) -> Iterator[Row]:
-        """The data, each row as wide as `names`. Comments, totals and repeated headers are left out.
+        """The data, each row as wide as `names`, without comments, totals or repeated headers.
 
         `blanks` keeps rows that have every separator and nothing else.
         """
