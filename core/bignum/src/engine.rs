@@ -36,6 +36,13 @@ pub(crate) enum Operation<'a> {
         exponent: &'a BoxedUint,
         one: &'a [u64],
     },
+    /// Raise to 2^`bits`, and multiply by the power that `term(lane, index)` names, for each index.
+    PowProduct {
+        bits: u32,
+        terms: usize,
+        term: &'a dyn Fn(usize, usize) -> (&'a [u64], u128),
+        one: &'a [u64],
+    },
     PowPublic {
         exponent: &'a BoxedUint,
         one: &'a [u64],
@@ -76,6 +83,12 @@ impl<L: Lanes, const T: usize> Engine for Ring<L, T> {
             }
             Operation::Square { times } => accumulator.square(times),
             Operation::Pow { exponent, one } => accumulator.pow(exponent, one),
+            Operation::PowProduct {
+                bits,
+                terms,
+                term,
+                one,
+            } => accumulator.pow_product(bits, terms, term, one),
             Operation::PowPublic { exponent, one } => accumulator.pow_public(exponent, one),
         }
         self.store(&accumulator.value, numbers);

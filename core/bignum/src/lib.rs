@@ -17,8 +17,8 @@
 //! # What timing reveals
 //!
 //! The modulus's bit length, the precision of each integer, the size of a batch, the exponent of
-//! [`Modulus::pow_public`] and the indices of [`Modulus::mul_selected`]. Nothing else steers a
-//! branch or an address.
+//! [`Modulus::pow_public`], the indices of [`Modulus::mul_selected`] and which bases
+//! [`Modulus::pow_product`] takes. Nothing else steers a branch or an address.
 
 mod backend;
 mod engine;

@@ -9,6 +9,9 @@ use zeroize::Zeroizing;
 use crate::engine::{Engine, Form, Operation};
 use crate::{Backend, Error, limbs};
 
+mod lookup;
+mod products;
+
 /// An odd modulus, which may be secret, prepared for one back end.
 ///
 /// Methods that take [`Residues`] must be given ones that this modulus made.

@@ -1,12 +1,15 @@
-//! Windowed powers, with one exponent for all lanes.
+//! Windowed powers.
 
 use crypto_bigint::{BoxedUint, CtEq, CtSelect, Word};
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, MAX_LANES};
 use crate::ring::{Accumulator, Group};
 
 /// Every step reads the whole table, so wider windows cost more than they save.
 const SECRET_WINDOW: u32 = 5;
+
+/// The same, for exponents of up to 128 bits.
+const SHORT_WINDOW: u32 = 4;
 
 impl<L: Lanes, const T: usize> Accumulator<'_, L, T> {
     /// Raises the value to `exponent`, revealing only the exponent's precision.
@@ -17,12 +20,52 @@ impl<L: Lanes, const T: usize> Accumulator<'_, L, T> {
         let digit = |window| bits(exponent, window * SECRET_WINDOW, SECRET_WINDOW);
 
         let top = exponent.bits_precision().saturating_sub(1) / SECRET_WINDOW;
-        select(self.ring.lanes, &table, digit(top), &mut self.value);
+        select(
+            self.ring.lanes,
+            &table,
+            [digit(top); MAX_LANES],
+            &mut self.value,
+        );
         let mut factor = base;
         for window in (0..top).rev() {
             self.square(SECRET_WINDOW);
-            select(self.ring.lanes, &table, digit(window), &mut factor);
+            select(
+                self.ring.lanes,
+                &table,
+                [digit(window); MAX_LANES],
+                &mut factor,
+            );
             self.mul(&factor);
+        }
+    }
+
+    /// Straus's method: the terms share the value's `bits` squarings. Each lane has its own
+    /// exponents, which stay secret.
+    pub(crate) fn pow_product<'a>(
+        &mut self,
+        bits: u32,
+        terms: usize,
+        term: impl Fn(usize, usize) -> (&'a [u64], u128),
+        one: &[u64],
+    ) {
+        let (start, mut factor) = (self.value.clone(), self.ring.zeros());
+        let tables = Vec::from_iter((0..terms).map(|index| {
+            self.ring.load(&mut factor, |lane| term(lane, index).0);
+            self.ring.load(&mut self.value, |_| one);
+            self.progression(&factor, 1 << SHORT_WINDOW)
+        }));
+        self.value = start;
+        let mut remaining = bits;
+        while remaining > 0 {
+            let width = (remaining - 1) % SHORT_WINDOW + 1;
+            remaining -= width;
+            self.square(width);
+            for (index, table) in tables.iter().enumerate() {
+                let digit = |lane| (term(lane % L::COUNT, index).1 >> remaining) as u32;
+                let digits = std::array::from_fn(|lane| digit(lane) & ((1 << width) - 1));
+                select(self.ring.lanes, table, digits, &mut factor);
+                self.mul(&factor);
+            }
         }
     }
 
@@ -65,11 +108,11 @@ impl<L: Lanes, const T: usize> Accumulator<'_, L, T> {
     }
 }
 
-/// Copies `table[index]` to `out`, reading every entry.
+/// Copies each lane of `out` from the entry that its index names, reading every entry.
 fn select<L: Lanes, const T: usize>(
     lanes: L,
     table: &[Group<L, T>],
-    index: u32,
+    indices: [u32; MAX_LANES],
     out: &mut Group<L, T>,
 ) {
     lanes.enter(
@@ -77,7 +120,8 @@ fn select<L: Lanes, const T: usize>(
         || {
             out.fill([lanes.splat(0); T]);
             for (position, entry) in (0u32..).zip(table) {
-                let mask = lanes.splat(0u64.ct_select(&u64::MAX, position.ct_eq(&index)));
+                let mask = |index: u32| 0u64.ct_select(&u64::MAX, position.ct_eq(&index));
+                let mask = lanes.pack(indices.map(mask));
                 for (out, limb) in out.as_flattened_mut().iter_mut().zip(entry.as_flattened()) {
                     *out = lanes.or_masked(*out, *limb, mask);
                 }

@@ -119,6 +119,51 @@ fn selections_of_uneven_length_match() {
 }
 
 #[test]
+fn products_of_powers_match() {
+    for (case, bits) in cases().iter().zip([128, 9, 1].into_iter().cycle()) {
+        let (mut starts, bases) = (case.operands("start"), case.operands("base"));
+        starts.rotate_left(5);
+        let exponent = |row: usize, term: usize| draw(&format!("{row} {term}"), bits);
+        let base = |row: usize, term: usize| 1 + (row + term) % (BATCH - 1);
+        let (mut batch, table) = (case.import(&starts), case.import(&bases));
+        let exponents = Vec::from_iter((0..2 * BATCH).map(|at| exponent(at / 2, at % 2)));
+        (case.modulus).pow_product(&mut batch, bits as u32, 2, |row, term| {
+            let exponent = u128::try_from(&exponents[2 * row + term]).unwrap();
+            (&table, base(row, term), exponent)
+        });
+        let expected = Vec::from_iter(starts.iter().enumerate().map(|(row, start)| {
+            let power = |term| bases[base(row, term)].modpow(&exponent(row, term), &case.value);
+            start.modpow(&(BigUint::from(1u32) << bits), &case.value) * power(0) * power(1)
+        }));
+        case.assert_holds(&batch, expected.into_iter());
+
+        let whole = [bases[1..].iter().product()];
+        case.assert_holds(
+            &case.modulus.product(&case.import(&bases[1..])),
+            whole.into_iter(),
+        );
+    }
+}
+
+#[test]
+fn secret_lookups_match() {
+    for case in cases().iter().filter(|case| case.value.bits() > 100) {
+        let table = Vec::from_iter(case.operands("table").iter().map(|x| x % &case.value));
+        let choices = Vec::from_iter((0..BATCH as u8).map(|row| 1 + row * 7 % 10));
+        let mut batch = case.modulus.ones(BATCH);
+        (case.modulus).mul_chosen(&mut batch, &case.import(&table), &choices);
+        case.assert_holds(
+            &batch,
+            choices.iter().map(|&at| table[usize::from(at)].clone()),
+        );
+        if !case.name.contains("square") {
+            let candidates = Vec::from_iter(table.iter().map(ours));
+            assert_eq!(*case.modulus.positions(&batch, &candidates), choices);
+        }
+    }
+}
+
+#[test]
 fn a_full_length_power_matches() {
     let modulus = draw("modulus", 6144) | BigUint::from(1u32) | BigUint::from(1u32) << 6143;
     let (exponent, base) = (draw("exponent", 6144), &modulus - 2u32);

@@ -1,4 +1,4 @@
-//! Operations on unsigned words, at one AND gate per bit.
+//! Operations on unsigned words. All but multiplication take one AND gate per bit.
 
 use crate::{Builder, Wire};
 
@@ -26,6 +26,45 @@ impl Builder {
                 self.xor(left_differs, right)
             })
             .collect()
+    }
+
+    /// The difference, wrapping around.
+    pub fn subtract(&mut self, left: &[Wire], right: &[Wire]) -> Vec<Wire> {
+        let inverted = Vec::from_iter(left.iter().map(|&bit| !bit));
+        self.add(&inverted, right)
+            .into_iter()
+            .map(|bit| !bit)
+            .collect()
+    }
+
+    /// The product, wrapping around at the width of `word`. `factor` may be narrower.
+    pub fn multiply(&mut self, word: &[Wire], factor: &[Wire]) -> Vec<Wire> {
+        let mut product = vec![Wire::FALSE; word.len()];
+        for (shift, &bit) in factor.iter().take(word.len()).enumerate() {
+            let row = self.mask(bit, &word[..word.len() - shift]);
+            let sum = self.add(&product[shift..], &row);
+            product[shift..].copy_from_slice(&sum);
+        }
+        product
+    }
+
+    /// Whether every bit is set, as a balanced tree.
+    pub fn all(&mut self, bits: &[Wire]) -> Wire {
+        match bits {
+            [] => Wire::TRUE,
+            [bit] => *bit,
+            _ => {
+                let (low, high) = bits.split_at(bits.len() / 2);
+                let (low, high) = (self.all(low), self.all(high));
+                self.and(low, high)
+            }
+        }
+    }
+
+    /// Whether the words are the same.
+    pub fn equals(&mut self, left: &[Wire], right: &[Wire]) -> Wire {
+        let same = Vec::from_iter(pairs(left, right).map(|(l, r)| !self.xor(l, r)));
+        self.all(&same)
     }
 
     /// Whether `left < right`.

@@ -16,15 +16,13 @@
 //! Keys, plaintexts, masks and encryption randomness steer no other branch or address.
 
 mod error;
-mod integer;
+mod fields;
 mod masks;
 mod matrix;
 mod packing;
-mod primes;
 mod proof;
 mod public_key;
 mod secret_key;
-mod stream;
 
 pub use error::{Error, Result};
 pub use masks::{encrypt_masks, nth_powers};

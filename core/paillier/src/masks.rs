@@ -7,9 +7,8 @@ use std::ops::Range;
 
 use crypto_bigint::BoxedUint;
 use veilway_bignum::{Modulus, Residues};
+use veilway_integers::{Secrets, Streams, decode_all, encode_all};
 
-use crate::integer::{Secrets, decode_all, encode_all};
-use crate::stream::Streams;
 use crate::{MODULUS_BYTES, PublicKey};
 
 /// Enc(R_i) for each index, [`crate::CIPHERTEXT_BYTES`] each.

@@ -5,9 +5,10 @@
 //! and the slices differ by exactly the product, except with probability 2^-49 per slot.
 
 use crypto_bigint::BoxedUint;
+use veilway_integers::{Secret, Secrets, encode_all};
 use zeroize::Zeroizing;
 
-use crate::integer::{Secret, Secrets, encode_all, field, set_field};
+use crate::fields::{field, set_field};
 use crate::masks::mask_values;
 use crate::{Error, MODULUS_BYTES, PublicKey, Result, SecretKey, matrix};
 

@@ -5,11 +5,10 @@
 
 use crypto_bigint::BoxedUint;
 use veilway_bignum::Modulus;
+use veilway_integers::primes::has_small_factor;
+use veilway_integers::{Streams, decode_all, encode_all};
 
 use crate::error::check_length;
-use crate::integer::{decode_all, encode_all};
-use crate::primes::has_small_factor;
-use crate::stream::Streams;
 use crate::{Error, MODULUS_BYTES, PublicKey, Result, SecretKey};
 
 const CHALLENGES: usize = 8;

@@ -4,9 +4,9 @@ use std::fmt;
 
 use crypto_bigint::{BoxedUint, ConcatenatingMul, ConcatenatingSquare, CtLt, Gcd, Odd};
 use veilway_bignum::Modulus;
+use veilway_integers::{Secret, Secrets, decode, decode_all};
 
 use crate::error::check_length;
-use crate::integer::{Secret, Secrets, decode, decode_all};
 use crate::{CIPHERTEXT_BYTES, Error, MODULUS_BYTES, Result};
 
 /// A modulus n of exactly 3072 bits. The generator is 1 + n.

@@ -2,15 +2,14 @@
 
 use std::fmt;
 
-use crypto_bigint::{BoxedUint, ConcatenatingMul, ConcatenatingSquare, NonZero, Resize};
+use crypto_bigint::{BoxedUint, ConcatenatingMul, ConcatenatingSquare, NonZero};
 use rayon::prelude::*;
 use veilway_bignum::{Backend, Modulus};
+use veilway_integers::primes::{self, PRIME_BYTES};
+use veilway_integers::{Crt, Secret, Secrets, Streams, decode, invert, nonzero};
 use zeroize::Zeroizing;
 
 use crate::error::check_length;
-use crate::integer::{Secret, Secrets, decode};
-use crate::primes::{self, PRIME_BYTES};
-use crate::stream::Streams;
 use crate::{Error, MODULUS_BYTES, PublicKey, Result};
 
 /// Two 1536-bit primes p and q, with what decryption needs precomputed.
@@ -25,7 +24,7 @@ impl SecretKey {
     /// The key that `seed` determines.
     pub fn generate(seed: &[u8; 32]) -> Self {
         let streams = Streams::new("veilway paillier 1 key generation", &[seed]);
-        let prime = |index| primes::generate(streams.at(index));
+        let prime = |index| primes::generate(streams.at(index), 1);
         let (p, q) = rayon::join(|| prime(0), || prime(1));
         Self::from_primes(&p, &q).expect("two random primes of one length make a key")
     }
@@ -48,7 +47,7 @@ impl SecretKey {
         let key = Self::from_primes(&p, &q).ok_or(Error::InvalidSecretKey)?;
         let mut stream = Streams::new("veilway paillier 1 key check", &[bytes]).at(0);
         let is_prime =
-            |factor: &Secret| primes::miller_rabin(Backend::PORTABLE, factor, 1, &mut stream);
+            |factor: &Secret| primes::miller_rabin(Backend::PORTABLE, factor, 1, 1, &mut stream);
         [&p, &q]
             .into_iter()
             .all(is_prime)
@@ -100,8 +99,7 @@ impl SecretKey {
 
     fn by_factor(&self, crt: &Crt, work: impl Fn(&Factor) -> Secrets + Sync) -> Secrets {
         let (at_p, at_q) = rayon::join(|| work(&self.factors[0]), || work(&self.factors[1]));
-        let pairs = at_p.par_iter().zip(&*at_q);
-        Secrets::new(pairs.map(|(at_p, at_q)| crt.combine(at_p, at_q)).collect())
+        crt.combine_all(&at_p, &at_q)
     }
 }
 
@@ -166,42 +164,4 @@ impl Factor {
         ring.pow(&mut batch, &self.root_exponent);
         ring.export(&batch)
     }
-}
-
-/// Recombination modulo a·b, for coprime a and b of one precision.
-struct Crt {
-    a: Zeroizing<NonZero<BoxedUint>>,
-    b: Secret,
-    /// 1/b modulo a.
-    inverse: Secret,
-}
-
-impl Crt {
-    fn new(a: &BoxedUint, b: &BoxedUint) -> Option<Self> {
-        let a = nonzero(a.clone())?;
-        Some(Self {
-            inverse: invert(b, &a)?,
-            a,
-            b: Secret::new(b.clone()),
-        })
-    }
-
-    /// Garner's formula: y + b·((x − y) / b mod a), for x under a and y under b.
-    fn combine(&self, x: &BoxedUint, y: &BoxedUint) -> BoxedUint {
-        let difference = Secret::new(x.sub_mod(&Secret::new(y.rem(&*self.a)), &self.a));
-        let digit = Secret::new(difference.mul_mod(&self.inverse, &self.a));
-        let upper = Secret::new(digit.concatenating_mul(&*self.b));
-        upper.wrapping_add(&*Secret::new(y.resize_unchecked(upper.bits_precision())))
-    }
-}
-
-fn nonzero(value: BoxedUint) -> Option<Zeroizing<NonZero<BoxedUint>>> {
-    value.into_nz().into_option().map(Zeroizing::new)
-}
-
-fn invert(value: &BoxedUint, modulus: &NonZero<BoxedUint>) -> Option<Secret> {
-    Secret::new(value.rem(modulus))
-        .invert_mod(modulus)
-        .into_option()
-        .map(Secret::new)
 }

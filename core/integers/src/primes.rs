@@ -2,15 +2,14 @@
 
 use std::sync::LazyLock;
 
-use crypto_bigint::{BoxedUint, CtEq};
+use crypto_bigint::BoxedUint;
 use veilway_bignum::{Backend, Modulus};
 use zeroize::Zeroizing;
 
-use crate::MODULUS_BYTES;
-use crate::integer::{Secret, decode};
-use crate::stream::Stream;
+use crate::{Secret, Secrets, Stream, decode, decode_all};
 
-pub(crate) const PRIME_BYTES: usize = MODULUS_BYTES / 2;
+/// The length of each of a key's two primes.
+pub const PRIME_BYTES: usize = 192;
 
 /// Beyond this, dividing a candidate costs more than the powers that it saves.
 const SIEVE_BOUND: u32 = 1 << 14;
@@ -38,7 +37,7 @@ static SMALL_PRIMES: LazyLock<Vec<(u32, u32)>> = LazyLock::new(|| {
 
 /// Whether an odd prime under `bound` (at most 2^16) divides the big-endian `number`, whose length
 /// must be a multiple of four. When none does, the time says nothing else about the number.
-pub(crate) fn has_small_factor(number: &[u8], bound: u32) -> bool {
+pub fn has_small_factor(number: &[u8], bound: u32) -> bool {
     let mut primes = SMALL_PRIMES.iter().take_while(|(prime, _)| *prime < bound);
     primes.any(|&(prime, inverse)| {
         // Montgomery steps, since division instructions take a time that depends on their operands.
@@ -51,46 +50,82 @@ pub(crate) fn has_small_factor(number: &[u8], bound: u32) -> bool {
     })
 }
 
-/// A uniform prime that is 3 modulo 4 and has its top two bits set, so that two make 3072 bits.
+/// A uniform prime that is 1 plus an odd multiple of 2^`twos`, and has its top two bits set, so
+/// that two make 3072 bits. With `twos` = 1, it is 3 modulo 4.
 ///
 /// Every candidate is drawn afresh, so the time spent on the others says nothing of the last.
-pub(crate) fn generate(mut stream: Stream) -> Secret {
+pub fn generate(mut stream: Stream, twos: u32) -> Secret {
     let mut bytes = Zeroizing::new([0; PRIME_BYTES]);
     loop {
         stream.fill(&mut *bytes);
         bytes[0] |= 0b1100_0000;
-        bytes[PRIME_BYTES - 1] |= 0b11;
+        for bit in 0..=twos {
+            let (byte, shift) = (&mut bytes[PRIME_BYTES - 1 - bit as usize / 8], bit % 8);
+            *byte = *byte & !(1 << shift) | u8::from(bit == 0 || bit == twos) << shift;
+        }
         if has_small_factor(&*bytes, SIEVE_BOUND) {
             continue;
         }
         let candidate = Secret::new(decode(&*bytes));
-        if miller_rabin(Backend::PORTABLE, &candidate, 1, &mut stream)
-            && miller_rabin(
-                Backend::active(),
-                &candidate,
-                MILLER_RABIN_ROUNDS,
-                &mut stream,
-            )
-        {
+        let mut passes =
+            |backend, rounds| miller_rabin(backend, &candidate, twos, rounds, &mut stream);
+        if passes(Backend::PORTABLE, 1) && passes(Backend::active(), MILLER_RABIN_ROUNDS) {
             return candidate;
         }
     }
 }
 
-/// For a candidate c that is 3 modulo 4, a round is just the check that a^((c − 1) / 2) = ±1.
-pub(crate) fn miller_rabin(
+/// Tests a candidate that is 1 + d·2^`twos`, for an odd d. A base a passes if a^d is 1, or if it
+/// reaches −1 in fewer than `twos` squarings.
+pub fn miller_rabin(
     backend: Backend,
     candidate: &BoxedUint,
+    twos: u32,
     rounds: usize,
     stream: &mut Stream,
 ) -> bool {
     let modulus = Modulus::new_on(backend, candidate).expect("the candidate is odd");
     // Reducing a double-length draw is uniform enough, and unlike rejection takes a fixed time.
-    let mut bytes = Zeroizing::new(vec![0; rounds * MODULUS_BYTES]);
+    let mut bytes = Zeroizing::new(vec![0; rounds * 2 * PRIME_BYTES]);
     stream.fill(&mut bytes);
-    let mut powers = modulus.import(&crate::integer::decode_all(&bytes, MODULUS_BYTES));
-    modulus.pow(&mut powers, &Secret::new(candidate.shr(1)));
+    let mut powers = modulus.import(&decode_all(&bytes, 2 * PRIME_BYTES));
+    modulus.pow(&mut powers, &Secret::new(candidate.shr(twos)));
+
     let minus_one = Secret::new(candidate.wrapping_sub(BoxedUint::one()));
-    let is_sign = |power: &BoxedUint| (power.is_one() | power.ct_eq(&*minus_one)).to_bool();
-    modulus.export(&powers).iter().all(is_sign)
+    let signs = Secrets::new(vec![
+        BoxedUint::zero(),
+        BoxedUint::one(),
+        (*minus_one).clone(),
+    ]);
+    let mut passed = vec![false; rounds];
+    for squarings in 0..twos {
+        for (passed, &sign) in passed.iter_mut().zip(&*modulus.positions(&powers, &signs)) {
+            *passed |= (sign == 2) | (sign == 1) & (squarings == 0);
+        }
+        modulus.square(&mut powers, 1);
+    }
+    !passed.contains(&false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Streams;
+
+    #[test]
+    fn primes_pass_and_carmichael_numbers_do_not() {
+        let mut stream = Streams::new("test", &[]).at(0);
+        for (number, is_prime) in [
+            (65_537, true),
+            (97, true),
+            (103, true),
+            (561, false),
+            (1729, false),
+            (41_041, false),
+        ] {
+            let twos = (number - 1u32).trailing_zeros();
+            let verdict = miller_rabin(Backend::active(), &number.into(), twos, 3, &mut stream);
+            assert_eq!(verdict, is_prime, "{number}");
+        }
+    }
 }

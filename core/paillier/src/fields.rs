@@ -1,25 +1,6 @@
-//! Integers as bytes and as bit fields. An integer's precision is that of the bytes it came from.
+//! Bit fields of an integer.
 
 use crypto_bigint::{BoxedUint, Word};
-use zeroize::Zeroizing;
-
-/// An integer that is wiped when dropped.
-pub(crate) type Secret = Zeroizing<BoxedUint>;
-
-/// Integers that are wiped when dropped.
-pub(crate) type Secrets = Zeroizing<Vec<BoxedUint>>;
-
-pub(crate) fn decode(bytes: &[u8]) -> BoxedUint {
-    BoxedUint::from_be_slice_truncated(bytes, 8 * bytes.len() as u32)
-}
-
-pub(crate) fn decode_all(bytes: &[u8], width: usize) -> Vec<BoxedUint> {
-    bytes.chunks(width).map(decode).collect()
-}
-
-pub(crate) fn encode_all(values: &[BoxedUint]) -> Vec<u8> {
-    values.iter().flat_map(BoxedUint::to_be_bytes).collect()
-}
 
 /// Bits `start..start + 16` of `value`.
 pub(crate) fn field(value: &BoxedUint, start: usize) -> u16 {
