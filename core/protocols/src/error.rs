@@ -24,6 +24,9 @@ pub enum Error {
     /// A Paillier key or ciphertext was refused.
     #[error(transparent)]
     Paillier(#[from] veilway_paillier::Error),
+    /// A Joye-Libert key, ciphertext or proof was refused.
+    #[error(transparent)]
+    JoyeLibert(#[from] veilway_joye_libert::Error),
     /// Tables or labels do not fit their circuit.
     #[error(transparent)]
     Garbling(#[from] veilway_garbling::Error),

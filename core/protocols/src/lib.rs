@@ -5,6 +5,8 @@
 //! each step of an entry answers one request.
 
 mod error;
+pub mod face;
+mod labels;
 pub mod locate;
 pub mod sealing;
 pub mod wire;

@@ -5,9 +5,10 @@ use zeroize::Zeroizing;
 
 use super::encoding::squared_length;
 use super::messages::{self, Step, request};
-use super::selection::{Labels, bits, device_input, expand_labels};
+use super::selection::{bits, device_input};
 use super::shape::VALUE_BITS;
 use super::{Fingerprint, Fix, Venue};
+use crate::labels::{Labels, expand_labels};
 use crate::{EntryId, Result, Seed, derive, wire};
 
 pub(super) const SHARES_ROUND: u8 = 0;

@@ -10,10 +10,11 @@ use veilway_paillier::{CIPHERTEXT_BYTES, Packing, PublicKey, encrypt_masks};
 use zeroize::Zeroizing;
 
 use super::direct::{LABELS_ROUND, SHARES_ROUND};
-use super::selection::{Garbled, Labels, bits, expand_labels};
+use super::selection::{Garbled, bits};
 use super::shape::{DISTANCE_BITS, VALUE_BITS};
 use super::{RadioMap, Shape, messages};
 use crate::error::require;
+use crate::labels::{expand_labels, flip};
 use crate::{EntryId, Result, Seed, derive, sealing, wire};
 
 /// Starts a direct fix.
@@ -192,14 +193,6 @@ fn continuation(secret: &Seed, share: &[u16]) -> Vec<u8> {
         &derive(secret, "continuation"),
         &Zeroizing::new(wire::pack_words(share)),
     )
-}
-
-/// Turns zero labels into the active ones for `input`, or the reverse.
-fn flip(mut labels: Labels, garbler: &Garbler, input: &[bool]) -> Labels {
-    for (label, &bit) in labels.iter_mut().zip(input) {
-        *label ^= garbler.offset().times(bit);
-    }
-    labels
 }
 
 fn sender(secret: &Seed) -> Sender {

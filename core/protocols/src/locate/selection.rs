@@ -7,7 +7,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 
-use veilway_blocks::{Block, Prg};
+use veilway_blocks::Block;
 use veilway_circuits::{Circuit, index_bits, top_k};
 use veilway_garbling::{Garbler, evaluate};
 use veilway_ot::SenderKeys;
@@ -15,11 +15,10 @@ use zeroize::Zeroizing;
 
 use super::Shape;
 use super::shape::DISTANCE_BITS;
+use crate::labels::Labels;
 use crate::{Error, Result, Seed};
 
 const TAG_BYTES: usize = 8;
-
-pub(super) type Labels = Zeroizing<Vec<Block>>;
 
 pub(super) struct Selection {
     pub circuit: Circuit,
@@ -131,11 +130,6 @@ pub(super) fn device_input(offset: u16, shares: &[u16]) -> Zeroizing<Vec<bool>> 
         shares.iter().map(|share| offset.wrapping_sub(share << 1)),
         DISTANCE_BITS,
     )
-}
-
-/// The labels that `seed` stands for.
-pub(super) fn expand_labels(seed: &Seed, count: usize) -> Labels {
-    Labels::new(Prg::new(seed.as_chunks().0[0].into()).blocks(count))
 }
 
 pub(super) fn read_labels(bytes: &[u8]) -> Result<Labels> {

@@ -13,8 +13,9 @@ use super::direct::LABELS_ROUND;
 use super::encoding::squared_length;
 use super::messages::{self, Step, request};
 use super::platform::packing;
-use super::selection::{Labels, device_input, read_labels};
+use super::selection::{device_input, read_labels};
 use super::{Fingerprint, Fix, Venue};
+use crate::labels::Labels;
 use crate::{EntryId, Result, Seed, derive, wire};
 
 /// The most fixes in a batch. A full batch costs the least per fix.

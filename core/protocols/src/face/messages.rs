@@ -1,0 +1,90 @@
+//! What goes over the wire. Each step checks the lengths of its own fields.
+
+#![allow(missing_docs, reason = "a field is described by its message")]
+
+use serde::{Deserialize, Serialize};
+
+use super::{Enrolment, Profile};
+use crate::{EntryId, Seed, wire};
+
+/// Everything that a device sends.
+#[derive(Serialize, Deserialize)]
+pub struct Request<'a> {
+    pub user: &'a str,
+    #[serde(borrow)]
+    pub step: Step<'a>,
+}
+
+/// New steps go at the end: a step's number on the wire is its position. A grant is the ledger
+/// entry by which the operator allows one change, and such a step's reply is empty.
+#[derive(Serialize, Deserialize)]
+pub enum Step<'a> {
+    /// Stores a template, or replaces this device's.
+    Enrol {
+        grant: EntryId,
+        enrolment: Enrolment,
+    },
+    /// Deletes it.
+    Delete { grant: EntryId },
+    /// Forgets its failed attempts.
+    Unlock { grant: EntryId },
+    /// Starts an attempt, and gets [`Blinded`].
+    Probe {
+        profile: Profile,
+        nonce: &'a str,
+        #[serde(with = "serde_bytes")]
+        probe: &'a [u8],
+    },
+    /// One OT per bit of the masked scores. Gets [`Circuit`].
+    Release {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        transfer: &'a [u8],
+    },
+    /// The circuit's output. Gets [`Verdict`].
+    Finish {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        continuation: &'a [u8],
+        label: [u8; 16],
+    },
+}
+
+/// An attempt's entry, the platform's half of its base OTs, and the encrypted masked scores.
+#[derive(Serialize, Deserialize)]
+pub struct Blinded<'a> {
+    pub entry: EntryId,
+    #[serde(with = "serde_bytes")]
+    pub offer: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub scores: &'a [u8],
+}
+
+/// The whole circuit, with nothing to decode it by. A seed stands for the platform's input labels,
+/// and the continuation is both output labels, sealed.
+#[derive(Serialize, Deserialize)]
+pub struct Circuit<'a> {
+    #[serde(with = "serde_bytes")]
+    pub corrections: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub tables: &'a [u8],
+    pub label_seed: Seed,
+    #[serde(with = "serde_bytes")]
+    pub continuation: &'a [u8],
+}
+
+/// The signed assertion, if the face was accepted.
+#[derive(Serialize, Deserialize)]
+pub struct Verdict {
+    pub assertion: Option<String>,
+}
+
+/// The bytes of `user`'s request.
+pub fn request(user: &str, step: Step) -> Vec<u8> {
+    wire::encode(&Request { user, step })
+}
+
+/// What a probe's proof is bound to, besides the key.
+pub fn context(user: &str, nonce: &str) -> [u8; 32] {
+    blake3::derive_key("veilway face 1 context", &wire::encode(&(user, nonce)))
+}

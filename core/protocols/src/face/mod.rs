@@ -1,0 +1,37 @@
+//! Face login: whether a probe is near the template that a device enrolled.
+//!
+//! The platform keeps the template encrypted under the device's key. A login has three steps:
+//!
+//! 1. `probe`: the device sends its probe, encrypted and proven small. It gets the squared
+//!    distance and the probe's squared length, each under a mask that it cannot shift.
+//! 2. `release`: it feeds both to a garbled circuit, which unmasks and compares them.
+//! 3. `finish`: it returns the output label, which only the platform can read.
+//!
+//! # What leaks
+//!
+//! Both sides learn yes or no. The device's key and the platform's database together reveal the
+//! template. Nothing here tells a face from a photograph of it.
+
+mod decision;
+pub mod device;
+mod enrolment;
+pub mod messages;
+mod model;
+pub mod platform;
+
+pub use enrolment::{Enrolment, Invitation, Profile};
+pub use model::{MAX_VALUES, MIN_VALUES, Model, NORM, Vector};
+
+use crate::Result;
+use crate::error::require;
+
+/// The longest user id or nonce, in bytes.
+pub const MAX_TEXT_BYTES: usize = 255;
+
+/// Checks a user id or a nonce, which `what` names.
+pub fn check_text(what: &str, text: &str) -> Result<()> {
+    let fits = (1..=MAX_TEXT_BYTES).contains(&text.len()) && !text.contains(char::is_control);
+    require(fits, || {
+        format!("{what} must be 1 to {MAX_TEXT_BYTES} bytes of text, on one line")
+    })
+}
