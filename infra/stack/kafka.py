@@ -79,7 +79,8 @@ def _java() -> list[str]:
     if not jars.exists():
         draft = jars.with_suffix(".part")
         copy = ["dependency:copy-dependencies", f"-DoutputDirectory={draft}"]
-        subprocess.run([maven, "-B", "-q", "-f", str(_POM), *copy], check=True, env=environment)
+        flags = ["-B", "-q", "-f", str(_POM), f"-Dmaven.repo.local={TOOLS / 'maven'}"]
+        subprocess.run([maven, *flags, *copy], check=True, env=environment)
         draft.rename(jars)
     options = ["-Xms256m", "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
     return [java, *options, "-cp", f"{jars}/*"]
