@@ -6,17 +6,28 @@ import jwt
 import pytest
 import veilway
 
+from tests.support.faces import FaceReference
 from tests.support.operator import Operator, bearer
 from tests.support.reference import RandomVenue
 from tests.support.wire import TappedDevice
 
 STEPS = ["open", "shares", "release", "batch", "slot", "circuit"]
+FACE_STEPS = ["enrol", "delete", "unlock", "probe", "release", "finish"]
 
 # Who may call each route. A new route fails the first test until it is listed here.
 RIGHTS = {
     **{f"POST /venues/{{venue}}/locate/{step}": "device" for step in STEPS},
     "GET /venues/{venue}/layout": "device",
+    **{f"POST /face/{step}": "device" for step in FACE_STEPS},
+    "GET /face/models/{model}": "device",
     "GET /jobs/{job}": "device",
+    "GET /face/calibrations": "faces",
+    **{f"{verb} /face/calibrations/{{model}}": "faces" for verb in ("GET", "PUT", "DELETE")},
+    "GET /face/policy": "faces",
+    "PUT /face/policy": "faces",
+    "POST /face/grants": "faces",
+    "GET /face/templates": "faces",
+    "DELETE /face/templates": "faces",
     "GET /venues": "venues",
     "GET /venues/{venue}": "venues",
     "PUT /venues/{venue}": "venues",
@@ -37,7 +48,7 @@ RIGHTS = {
     "DELETE /tenants/{tenant}/oidc": "admin",
     "POST /epoch/rotate": "admin",
 }
-SCOPES = ["venues", "devices", "keys", "usage"]
+SCOPES = ["venues", "faces", "devices", "keys", "usage"]
 
 
 def send(operator, route, secret, names, headers=(), **body):
@@ -52,6 +63,7 @@ def test_every_route_has_its_rights_listed(operator):
     assert routes == {re.sub(" /", " /v1/", route) for route in RIGHTS} | {
         "GET /livez",
         "GET /readyz",
+        "GET /v1/face/jwks.json",
     }
 
 
@@ -67,6 +79,7 @@ def test_every_route_refuses_every_other_kind_of_caller(operator):
     operator.call("DELETE", "/keys/old")
     names = {
         "venue": "hall",
+        "model": "default",
         "job": "0" * 48,
         "device": "phone",
         "key": "first",
@@ -84,15 +97,20 @@ def test_every_route_refuses_every_other_kind_of_caller(operator):
 def test_no_route_reaches_another_tenants_data(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
+    operator.calibrate(FaceReference.random())
     operator.call("POST", "/keys", {"name": "spare", "scopes": ["usage"]})
     victim = TappedDevice(operator, name="victim")
     reference.locate(victim.venue)
     victim.venue.prepare(2, batch=2)
     victim.hold("release", reference.locate)
-    before = {path: operator.call("GET", path) for path in ("/venues", "/keys", "/venues/hall/map")}
+    before = {
+        path: operator.call("GET", path)
+        for path in ("/venues", "/keys", "/venues/hall/map", "/face/calibrations")
+    }
     job = victim.post("slot", victim.requests["slot"]).headers["Veilway-Job"]
     names = {
         "venue": "hall",
+        "model": "default",
         "job": job,
         "device": "victim",
         "key": "spare",
@@ -104,7 +122,7 @@ def test_no_route_reaches_another_tenants_data(operator):
             if right != "device":
                 as_victim = send(rival, route, rival.key, names, {"Veilway-Tenant": operator.name})
                 assert as_victim.status_code == 403, route
-            if "{" in route and route != "PUT /venues/{venue}":
+            if "{" in route and not re.fullmatch(r"PUT .*\}", route):
                 request = victim.requests.get(route.rpartition("/")[2])
                 body = {"content": request} if request else {"json": {}}
                 reply = send(

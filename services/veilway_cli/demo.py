@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from veilway_cli.api import remote_options
+from veilway_cli.face import demo as face
 from veilway_cli.locate import demo as locate
 from veilway_cli.stage import open_stage
 from veilway_cli.terminal import json_option, print_json
 
-_FEATURES = {"locate": locate}
+_FEATURES = {"locate": locate, "face": face}
 
 
 @click.group(invoke_without_command=True)

@@ -7,13 +7,13 @@ import click
 from veilway_platform.documents import NAME_PATTERN
 
 
-def _check(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
+def check_name(_context: click.Context, _parameter: click.Parameter, name: str) -> str:
     if not re.fullmatch(NAME_PATTERN, name):
         raise click.BadParameter("use 1 to 63 letters, digits, dots, hyphens or underscores")
     return name
 
 
-name_argument = click.argument("name", callback=_check)
+name_argument = click.argument("name", callback=check_name)
 
 
 def segment(text: str) -> str:

@@ -8,6 +8,7 @@ from veilway_platform.problems import ProblemError
 from veilway_platform.settings import SettingsError
 
 from veilway_cli import access, demo, serve, usage
+from veilway_cli.face.commands import face
 from veilway_cli.locate.commands import venue
 
 
@@ -36,5 +37,6 @@ for _command in (
     access.epoch,
     usage.usage,
     venue,
+    face,
 ):
     cli.add_command(_command)

@@ -23,9 +23,9 @@ class Stage:
     def fresh_name(self) -> str:
         return f"demo-{secrets.token_hex(6)}"
 
-    def device(self) -> veilway.Client:
+    def device(self, name: str | None = None) -> veilway.Client:
         """A new device, which gets its tokens as an app would from its backend."""
-        name = self.fresh_name()
+        name = name or self.fresh_name()
 
         def token() -> str:
             return str(self.api.call("POST", "/tokens", json={"device": name}).json()["token"])

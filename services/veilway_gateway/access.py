@@ -1,4 +1,4 @@
-"""Who is calling. Every route outside `health` asks here."""
+"""Who is calling. Every route asks here, but for the probes and the public keys."""
 
 import hmac
 from collections.abc import Callable

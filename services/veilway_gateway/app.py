@@ -8,7 +8,7 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from veilway_platform.assembly import Platform
 
-from veilway_gateway import devices, health, jobs, keys, locate, problems, tenants, usage
+from veilway_gateway import devices, face, health, jobs, keys, locate, problems, tenants, usage
 from veilway_gateway.guard import Guard
 from veilway_gateway.tokens import Tokens
 
@@ -34,7 +34,7 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.tokens = Tokens(platform)
     app.state.spent_quotas = jobs.SpentQuotas()
     app.state.large_documents = asyncio.Lock()
-    for module in (locate, jobs, devices, keys, usage, tenants):
+    for module in (locate, face, jobs, devices, keys, usage, tenants):
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     problems.install(app)

@@ -54,8 +54,8 @@ class SpentQuotas:
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, int(renewal - time.time()) + 1)
 
 
-def add_step(feature: APIRouter, subject_name: str, step: Step) -> None:
-    """Adds `POST /{subject}/kind/step`.
+def add_step(feature: APIRouter, step: Step, subject_name: str = "") -> None:
+    """Adds `POST /kind/step`, after `/{subject}` if the feature has subjects.
 
     These routes take nearly all the traffic, so they read their three inputs themselves: FastAPI's
     dependencies would cost more than a stocked fix's cryptography.
@@ -63,8 +63,11 @@ def add_step(feature: APIRouter, subject_name: str, step: Step) -> None:
 
     async def run(request: Request) -> Response:
         device = await authenticate_device(request)
-        subject, key = request.path_params[subject_name], request.headers.get("Idempotency-Key")
-        if not re.fullmatch(NAME_PATTERN, subject):
+        subject, key = (
+            request.path_params.get(subject_name, ""),
+            request.headers.get("Idempotency-Key"),
+        )
+        if subject_name and not re.fullmatch(NAME_PATTERN, subject):
             raise ProblemError(Code.INVALID, f"this is no {subject_name}'s name")
         if key and len(key) > _MAX_KEY_LENGTH:
             raise ProblemError(
@@ -75,7 +78,7 @@ def add_step(feature: APIRouter, subject_name: str, step: Step) -> None:
     name = {"type": "string", "pattern": NAME_PATTERN}
     subject_parameter = {"name": subject_name, "in": "path", "required": True, "schema": name}
     feature.add_api_route(
-        f"/{{{subject_name}}}/{step.kind}/{step.name}",
+        (f"/{{{subject_name}}}" if subject_name else "") + f"/{step.kind}/{step.name}",
         run,
         methods=["POST"],
         name=f"{step.kind}_{step.name}",
@@ -84,7 +87,7 @@ def add_step(feature: APIRouter, subject_name: str, step: Step) -> None:
         responses=_RESPONSES,
         openapi_extra={
             "security": [{"HTTPBearer": []}],
-            "parameters": [subject_parameter, _KEY_PARAMETER],
+            "parameters": [subject_parameter, _KEY_PARAMETER] if subject_name else [_KEY_PARAMETER],
             "requestBody": {"required": True, **BINARY_CONTENT},
         },
     )

@@ -25,7 +25,7 @@ _MAP_BODY = {
 
 
 for _step in STEPS:
-    jobs.add_step(router, "venue", _step)
+    jobs.add_step(router, _step, "venue")
 
 
 @router.get(

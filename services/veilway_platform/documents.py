@@ -33,6 +33,7 @@ class Input(BaseModel):
 
 class Scope(StrEnum):
     VENUES = "venues"
+    FACES = "faces"
     DEVICES = "devices"
     USAGE = "usage"
     KEYS = "keys"

@@ -21,7 +21,7 @@ class Operator(ExitStack):
         self.http.post(
             "/tenants", json={"name": self.name}, headers=bearer(deployment.settings["admin_key"])
         ).raise_for_status()
-        scopes = ["venues", "devices", "usage", "keys"]
+        scopes = ["venues", "faces", "devices", "usage", "keys"]
         self.key = self.call("POST", "/keys", {"name": "first", "scopes": scopes}, self.admin)[
             "secret"
         ]
@@ -36,6 +36,17 @@ class Operator(ExitStack):
 
     def put_venue(self, name, reference):
         return self.call("PUT", f"/venues/{name}", reference.document())
+
+    def calibrate(self, reference, model="default"):
+        return self.call("PUT", f"/face/calibrations/{model}", reference.document())
+
+    def grant(self, action, user="user", device="phone"):
+        return self.call(
+            "POST", "/face/grants", {"user": user, "device": device, "action": action}
+        )["grant"]
+
+    def face(self, client, user="user", device="phone", **options):
+        return client.face(user, grant=lambda action: self.grant(action, user, device), **options)
 
     def client(self, device="phone", url=None, **options):
         options.setdefault("state_dir", self.deployment.directory / f"devices/{self.name}/{device}")

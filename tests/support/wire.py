@@ -31,17 +31,18 @@ class TappedDevice:
         self.requests, self.replies = {}, {}
         """The last of each step."""
         self.token = operator.token(name)
-        self._operator, self._venue, self._held = operator, venue, None
+        self._operator, self._held = operator, None
+        self._path = f"/v1/venues/{venue}/locate"
         hooks = {"request": [self._see_request], "response": [self._see_response]}
         http = operator.enter_context(httpx.Client(event_hooks=hooks, timeout=60))
         self.client = operator.client(name, token=self.token, http=http)
-        self.venue = self.client.venue(venue)
+        self.venue = self._subject = self.client.venue(venue)
 
     def hold(self, step, action):
         """Runs `action` up to `step`, and returns that request without sending it."""
         self._held = step
         with suppress(_HeldError):
-            action(self.venue)
+            action(self._subject)
             raise AssertionError(f"{step} was never reached")
         self._held = None
         return self.requests[step]
@@ -49,7 +50,7 @@ class TappedDevice:
     def post(self, step, body, *, key=None, token=None, url=None):
         headers = {**bearer(token or self.token), "Idempotency-Key": key or secrets.token_hex()}
         base = url or self._operator.deployment.url
-        path = f"{base}/v1/venues/{self._venue}/locate/{step}"
+        path = f"{base}{self._path}/{step}"
         response = self._operator.http.post(path, content=body, headers=headers)
         while response.status_code == 202:
             response = self._operator.http.get(base + response.headers["Location"], headers=headers)
@@ -69,3 +70,10 @@ class TappedDevice:
 
     def _see_response(self, response):
         self.replies[response.url.path.rpartition("/")[2]] = response.read()
+
+
+class TappedFace(TappedDevice):
+    def __init__(self, operator, name="phone", user="user"):
+        super().__init__(operator, name=name)
+        self.face = self._subject = operator.face(self.client, user, name)
+        self._path = "/v1/face"

@@ -5,7 +5,7 @@ import threading
 import time
 
 from cachetools import LRUCache
-from veilway_core import ProtocolError, locate
+from veilway_core import locate
 from veilway_platform import stacks
 from veilway_platform.locate.steps import KIND, STEPS
 from veilway_platform.locate.venues import Terms
@@ -44,8 +44,7 @@ class Locate:
 
     def answer(self, work: Work) -> bytes:
         job, header = work.job, locate.Header(work.job.body)
-        if header.step != job.step:
-            raise ProtocolError(f"the message is for {header.step}, and was sent to {job.step}")
+        work.expect_step(header.step)
         terms = work.platform.store.venues.terms(job.device.tenant, job.subject)
         if header.map_version != terms.version:
             raise ProblemError(Code.STALE_MAP)

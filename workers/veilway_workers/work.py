@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from veilway_core import ProtocolError
 from veilway_platform import metrics, stacks
 from veilway_platform.assembly import Platform
 from veilway_platform.jobs import Job, Step
@@ -20,6 +21,11 @@ class Work:
     platform: Platform
     job: Job
     claims: list[Claim] = field(default_factory=list)
+
+    def expect_step(self, named: str) -> None:
+        """A step's size limit and lane come from its route, so the message must name the same."""
+        if named != self.job.step:
+            raise ProtocolError(f"the message is for {named}, and was sent to {self.job.step}")
 
     def hold(self, claim: Claim) -> Entry:
         """Has the reply recorded against `claim` before it is sent, or its entry burned."""

@@ -1,5 +1,6 @@
 //! The private bridge under the platform. Everything that computes releases the GIL.
 
+mod face;
 mod locate;
 
 use pyo3::create_exception;
@@ -21,6 +22,20 @@ fn compute<T: Send>(
     py.detach(work).map_err(refusal)
 }
 
+/// As [`compute`], on this thread alone: a quick step has one core, and its thread is metered.
+fn compute_alone<T: Send>(
+    py: Python,
+    work: impl Send + FnOnce() -> veilway_protocols::Result<T>,
+) -> PyResult<T> {
+    thread_local! {
+        static POOL: rayon::ThreadPool = {
+            let builder = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
+            builder.build().expect("Python's threads are in no pool")
+        };
+    }
+    compute(py, || POOL.with(|pool| pool.install(work)))
+}
+
 fn refusal(error: veilway_protocols::Error) -> PyErr {
     ProtocolError::new_err(error.to_string())
 }
@@ -36,10 +51,19 @@ fn pool_cpu_seconds(py: Python) -> f64 {
 #[pymodule]
 mod _native {
     #[pymodule_export]
+    use super::face::{
+        Enrolment, FaceHeader, FaceModel, answer_probe, answer_release, is_accepted, randomisers,
+        verdict,
+    };
+    #[pymodule_export]
     use super::locate::{Header, RadioMap, encode, identifier, masks};
     #[pymodule_export]
     use super::{ProtocolError, pool_cpu_seconds};
 
+    #[pymodule_export]
+    const MIN_FACE_VALUES: usize = veilway_protocols::face::MIN_VALUES;
+    #[pymodule_export]
+    const MAX_FACE_VALUES: usize = veilway_protocols::face::MAX_VALUES;
     #[pymodule_export]
     const KEY_BYTES: usize = veilway_paillier::MODULUS_BYTES;
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! What an app has to handle. No message holds a scan, a position or a secret.
+//! What an app has to handle. No message holds a user's data or a secret.
 
 /// Why an operation failed.
 #[derive(Debug, thiserror::Error)]
@@ -12,10 +12,22 @@ pub enum Error {
     /// The venue is too large for a fix with no stock.
     #[error("this venue is too large for a fix with no stock: call prepare first")]
     StockRequired,
-    /// The platform did not accept the token, even a fresh one.
+    /// The user has no template on this device.
+    #[error("the user has no face enrolled on this device")]
+    NotEnrolled,
+    /// Earlier attempts failed, and the next must wait.
+    #[error("too many attempts have failed: wait {retry_after} s")]
+    TooSoon {
+        /// The seconds to wait.
+        retry_after: u64,
+    },
+    /// So many attempts failed that it takes a grant to go on.
+    #[error("too many attempts have failed: it takes a grant to unlock")]
+    LockedOut,
+    /// The platform did not accept the token, even a fresh one, or a grant or an attestation.
     #[error("{0}")]
     Authentication(String),
-    /// The operator has no such venue.
+    /// The operator has no such thing.
     #[error("{0}")]
     NotFound(String),
     /// A ration is used up.
@@ -49,6 +61,16 @@ pub enum Error {
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// For a refusal by the core that is the app's doing.
+    pub(crate) fn invalid_input(error: veilway_protocols::Error) -> Self {
+        Self::InvalidInput(error.to_string())
+    }
+
+    /// Whether one-time material was refused, so that starting again may work.
+    pub(crate) fn is_void(&self) -> bool {
+        self.is_refusal("void-entry") || self.is_refusal("used-entry")
+    }
+
     pub(crate) fn is_refusal(&self, wanted: &str) -> bool {
         matches!(self, Self::Refused { code, .. } if code == wanted)
     }

@@ -149,6 +149,11 @@ fn passing_cause(response: &Response) -> Result<String> {
             detail,
             retry_after: retry_after(response).unwrap_or(0),
         }),
+        (_, "too-soon") => Err(Error::TooSoon {
+            retry_after: retry_after(response).unwrap_or(0),
+        }),
+        (_, "locked-out") => Err(Error::LockedOut),
+        (_, "not-enrolled") => Err(Error::NotEnrolled),
         (408 | 429 | 502..=504, _) | (_, "unknown-job") => Ok(detail),
         (401 | 403, _) => Err(Error::Authentication(detail)),
         (_, "not-found") => Err(Error::NotFound(detail)),

@@ -4,6 +4,7 @@
 //! client. The host also supplies the access token and the key that seals stored state.
 
 mod error;
+mod face;
 mod http;
 mod locate;
 mod machine;
@@ -18,10 +19,13 @@ use veilway_protocols::Seed;
 use zeroize::Zeroizing;
 
 pub use error::{Error, Result};
+pub use face::{Face, attest as attest_face};
 pub use http::Traffic;
 pub use locate::{Located, MAX_STOCK, Venue};
 pub use machine::{Operation, Request, Response, Step};
 pub use veilway_protocols::locate::stock::FULL_BATCH;
+
+const MAX_NAME_BYTES: usize = 63;
 
 /// One device. Clones share their state, and any thread may use them.
 #[derive(Clone)]
@@ -60,6 +64,23 @@ fn random() -> Zeroizing<Seed> {
     let mut seed = Zeroizing::new(Seed::default());
     getrandom::fill(&mut *seed).expect("the system has a source of randomness");
     seed
+}
+
+/// The operator's names go into paths as they are.
+fn check_name(what: &str, name: &str) -> Result<()> {
+    let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
+    if starts_well && name.len() <= MAX_NAME_BYTES && name.chars().all(is_allowed) {
+        return Ok(());
+    }
+    Err(Error::InvalidInput(format!(
+        "a {what}'s name is 1 to {MAX_NAME_BYTES} letters, digits, dots, hyphens or underscores"
+    )))
+}
+
+/// A file's name for any text. Some file systems ignore letter case.
+fn file_name(text: &str) -> String {
+    hex::encode(&blake3::hash(text.as_bytes()).as_bytes()[..16])
 }
 
 fn random_name() -> String {

@@ -83,6 +83,13 @@ impl Store {
         Ok(value)
     }
 
+    /// Keeps every other caller of this waiting, in any process, until the result is dropped.
+    pub fn lock(&self) -> Result<File> {
+        let file = File::create(self.root.join("lock"))?;
+        file.lock()?;
+        Ok(file)
+    }
+
     /// Whether this call was the one that removed the file.
     pub fn remove(&self, name: &str) -> Result<bool> {
         Ok(unless_missing(fs::remove_file(self.root.join(name)))?.is_some())

@@ -5,12 +5,15 @@ use veilway_client::Error;
 
 import_exception!(veilway._errors, AuthenticationError);
 import_exception!(veilway._errors, InvalidInputError);
+import_exception!(veilway._errors, LockedOutError);
+import_exception!(veilway._errors, NotEnrolledError);
 import_exception!(veilway._errors, NotFoundError);
 import_exception!(veilway._errors, NothingHeardError);
 import_exception!(veilway._errors, PlatformError);
 import_exception!(veilway._errors, QuotaError);
 import_exception!(veilway._errors, StateError);
 import_exception!(veilway._errors, StockRequiredError);
+import_exception!(veilway._errors, TooSoonError);
 import_exception!(veilway._errors, UnavailableError);
 
 pub fn raise(error: Error) -> PyErr {
@@ -19,6 +22,9 @@ pub fn raise(error: Error) -> PyErr {
         Error::InvalidInput(_) => InvalidInputError::new_err(message),
         Error::NothingHeard => NothingHeardError::new_err(message),
         Error::StockRequired => StockRequiredError::new_err(message),
+        Error::NotEnrolled => NotEnrolledError::new_err(message),
+        Error::TooSoon { retry_after } => TooSoonError::new_err((message, retry_after)),
+        Error::LockedOut => LockedOutError::new_err(message),
         Error::Authentication(_) => AuthenticationError::new_err(message),
         Error::NotFound(_) => NotFoundError::new_err(message),
         Error::Quota { retry_after, .. } => QuotaError::new_err((message, retry_after)),

@@ -69,6 +69,16 @@ impl Operation {
         })))
     }
 
+    /// For an operation whose arguments were checked, and whose result needs no converting.
+    pub fn checked<T>(
+        operation: veilway_client::Result<veilway_client::Operation<T>>,
+    ) -> PyResult<Self>
+    where
+        T: for<'py> IntoPyObject<'py> + Send + 'static,
+    {
+        Ok(Self::new(operation.map_err(raise)?, |value| value))
+    }
+
     fn advance(&mut self, py: Python, outcome: Outcome) -> PyResult<Py<PyAny>> {
         self.0.get_mut().expect("the lock is never taken")(py, outcome)
     }

@@ -8,30 +8,40 @@ from veilway._device import Client, Traffic
 from veilway._errors import (
     AuthenticationError,
     InvalidInputError,
+    LockedOutError,
+    NotEnrolledError,
     NotFoundError,
     NothingHeardError,
     PlatformError,
     QuotaError,
     StateError,
     StockRequiredError,
+    TooSoonError,
     UnavailableError,
     VeilwayError,
 )
+from veilway._face import Face, Login, attest_face
 from veilway._locate import Fix, Venue
 
 __all__ = [
     "AuthenticationError",
     "Client",
+    "Face",
     "Fix",
     "InvalidInputError",
+    "LockedOutError",
+    "Login",
+    "NotEnrolledError",
     "NotFoundError",
     "NothingHeardError",
     "PlatformError",
     "QuotaError",
     "StateError",
     "StockRequiredError",
+    "TooSoonError",
     "Traffic",
     "UnavailableError",
     "VeilwayError",
     "Venue",
+    "attest_face",
 ]

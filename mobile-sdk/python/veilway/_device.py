@@ -14,6 +14,7 @@ import httpx
 from veilway import _client
 from veilway._driver import Driver
 from veilway._errors import InvalidInputError, StateError
+from veilway._face import Face, GrantCallback
 from veilway._locate import Venue
 
 _KEY_BYTES = 32
@@ -70,6 +71,18 @@ class Client:
     def venue(self, name: str) -> Venue:
         """The operator's venue called `name`. Nothing is sent until it is used."""
         return Venue(self._native.venue(name), self._driver)
+
+    def face(
+        self, user: str, *, grant: GrantCallback | None = None, model: str = "default"
+    ) -> Face:
+        """`user`'s face on this device. Nothing is sent until it is used.
+
+        Args:
+            user: The app's id for the user, which the platform stores. Best a pseudonym.
+            grant: Given `enrol`, `unlock` or `delete`, gets a grant for it from the app's backend.
+            model: The operator's calibration for the model that the embeddings come from.
+        """
+        return Face(self._native.face(user, model), self._driver, grant)
 
     @property
     def traffic(self) -> Traffic:

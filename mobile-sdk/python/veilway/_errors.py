@@ -1,4 +1,4 @@
-"""What an app has to handle. No message holds a scan, a position or a secret."""
+"""What an app has to handle. No message holds a user's data or a secret."""
 
 
 class VeilwayError(Exception):
@@ -17,12 +17,20 @@ class StockRequiredError(VeilwayError):
     """The venue is too large for a fix with no stock."""
 
 
+class NotEnrolledError(VeilwayError):
+    """The user has no face enrolled on this device."""
+
+
+class LockedOutError(VeilwayError):
+    """So many attempts failed that it takes a grant to go on."""
+
+
 class AuthenticationError(VeilwayError):
-    """The platform did not accept the token, even a fresh one."""
+    """The platform did not accept the token, even a fresh one, or a grant or an attestation."""
 
 
 class NotFoundError(VeilwayError):
-    """The operator has no such venue."""
+    """The operator has no such thing."""
 
 
 class QuotaError(VeilwayError):
@@ -31,6 +39,10 @@ class QuotaError(VeilwayError):
     def __init__(self, message: str, retry_after: int = 0) -> None:
         super().__init__(message)
         self.retry_after = retry_after
+
+
+class TooSoonError(QuotaError):
+    """Earlier attempts failed, and the next must wait for `retry_after` seconds."""
 
 
 class UnavailableError(VeilwayError):

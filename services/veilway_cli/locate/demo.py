@@ -16,6 +16,7 @@ from veilway_cli.locate.plot import draw
 from veilway_cli.locate.scans import Scans
 from veilway_cli.locate.survey import read_scans, require_match, require_places
 from veilway_cli.locate.walk import Walk, walk
+from veilway_cli.plots import plot_option
 from veilway_cli.stage import Stage, open_stage
 from veilway_cli.terminal import InputError, json_option, print_json, print_table, say, size
 
@@ -36,7 +37,7 @@ _KINDS = {"direct": "With no stock", "stocked": "From stock", "preparation": "St
     type=click.IntRange(0),
     help="Serve this many fixes from Paillier stock, and at most half.",
 )
-@click.option("--plot", type=click.Path(dir_okay=False, path_type=Path), help="Save a PNG here.")
+@plot_option
 @shaping_options
 @reading_options
 @json_option

@@ -7,7 +7,7 @@ from veilway_platform.locate.documents import RadioMap
 
 from veilway_cli.locate.cells import Place
 from veilway_cli.locate.geometry import to_metres
-from veilway_cli.terminal import InputError
+from veilway_cli.plots import new_axes
 
 
 def draw(
@@ -15,7 +15,6 @@ def draw(
 ) -> None:
     """All floors are drawn on one plan. `truths` may be empty."""
     from matplotlib.collections import LineCollection
-    from matplotlib.figure import Figure
 
     surveyed = [Place(point.x, point.y) for point in radio_map.reference_points]
     origin = Place(min(place.x for place in surveyed), min(place.y for place in surveyed))
@@ -23,22 +22,15 @@ def draw(
     def plan(places: Sequence[Place | None]) -> list[tuple[float, float]]:
         return [to_metres(place, origin, radio_map.units) for place in places if place]
 
-    figure = Figure(figsize=(10, 6))
-    axes = figure.subplots()
-    errors = [plan(pair) for pair in zip(truths, fixes, strict=False) if pair[1]]
-    axes.add_collection(LineCollection(errors, colors="#888888", linewidths=0.7))
-    for label, places, marker, colour in (
-        ("reference point", surveyed, ".", "#d0d0d0"),
-        ("true position", truths, "o", "#0072b2"),
-        ("private fix", fixes, "x", "#d55e00"),
-    ):
-        if points := plan(places):
-            east, north = zip(*points, strict=True)
-            axes.scatter(east, north, s=18, marker=marker, color=colour, label=label)
-    axes.set(aspect="equal", xlabel="metres along x", ylabel="metres along y")
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        figure.savefig(path, format="png", dpi=120, bbox_inches="tight")
-    except OSError as error:
-        raise InputError(f"the plot cannot be saved: {error}") from error
+    with new_axes(path) as axes:
+        errors = [plan(pair) for pair in zip(truths, fixes, strict=False) if pair[1]]
+        axes.add_collection(LineCollection(errors, colors="#888888", linewidths=0.7))
+        for label, places, marker, colour in (
+            ("reference point", surveyed, ".", "#d0d0d0"),
+            ("true position", truths, "o", "#0072b2"),
+            ("private fix", fixes, "x", "#d55e00"),
+        ):
+            if points := plan(places):
+                east, north = zip(*points, strict=True)
+                axes.scatter(east, north, s=18, marker=marker, color=colour, label=label)
+        axes.set(aspect="equal", xlabel="metres along x", ylabel="metres along y")

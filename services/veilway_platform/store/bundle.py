@@ -1,5 +1,7 @@
 """The store, as its users see it: one object per group of tables."""
 
+from veilway_platform.face.calibrations import Calibrations
+from veilway_platform.face.templates import Templates
 from veilway_platform.keys import Key
 from veilway_platform.locate.venues import Venues
 from veilway_platform.settings import Settings
@@ -22,5 +24,7 @@ class Store:
         self.epochs = Epochs(database, master)
         self.ledger = Ledger(database, self.epochs)
         self.demands = Demands(database, settings)
+        self.calibrations = Calibrations(database)
+        self.templates = Templates(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)

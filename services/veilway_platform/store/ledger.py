@@ -6,7 +6,7 @@ request. The reply's hash is recorded before the reply is sent.
 
 import secrets
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -74,6 +74,10 @@ class Claim:
     request: bytes
 
 
+Effect = Callable[[Connection, Entry], None]
+"""Runs once, in the transaction of a step's first claim. If it raises, there is no claim."""
+
+
 class Ledger:
     def __init__(self, database: Database, epochs: Epochs) -> None:
         self._database = database
@@ -94,6 +98,7 @@ class Ledger:
         *,
         terms: bytes = b"",
         rations: Sequence[Ration] = (),
+        effect: Effect | None = None,
         reserved: tuple[bytes, Binding] | None = None,
     ) -> Claim:
         """Issues an entry to `job`'s request, or finds the one issued before, and claims its step.
@@ -108,7 +113,7 @@ class Ledger:
             if not _insert(connection, epoch, entry, binding, origin=job.digest):
                 entry_id = connection.execute(_ISSUED, {"origin": job.digest}).scalar() or b""
                 entry = _find(connection, job, epoch, entry_id, binding, after=None)
-            return _claim(connection, job, entry, job.step, rations)
+            return _claim(connection, job, entry, job.step, rations, effect)
 
     def claim(
         self,
@@ -117,8 +122,9 @@ class Ledger:
         binding: Binding,
         step: str,
         *,
-        after: str,
+        after: str | None,
         rations: Sequence[Ration] = (),
+        effect: Effect | None = None,
     ) -> Claim:
         """Claims `step` for `job`'s request, once step `after` has been answered.
 
@@ -126,7 +132,7 @@ class Ledger:
         """
         with self._transaction() as (connection, epoch):
             entry = _find(connection, job, epoch, entry_id, binding, after)
-            return _claim(connection, job, entry, step, rations)
+            return _claim(connection, job, entry, step, rations, effect)
 
     def settle(self, connection: Connection, claim: Claim, reply_hash: bytes) -> bool:
         """Records the reply's hash, and returns whether this is the claim's first answer."""
@@ -183,7 +189,12 @@ def _find(
 
 
 def _claim(
-    connection: Connection, job: Job, entry: Entry, step: str, rations: Sequence[Ration]
+    connection: Connection,
+    job: Job,
+    entry: Entry,
+    step: str,
+    rations: Sequence[Ration],
+    effect: Effect | None,
 ) -> Claim:
     row = {"entry": entry.id, "step": step, "request": job.digest}
     request, attempts = connection.execute(_CLAIM, row).one()
@@ -193,4 +204,6 @@ def _claim(
         raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
     if attempts == 1:
         charge(connection, job.device, rations)
+        if effect:
+            effect(connection, entry)
     return Claim(entry, step, job.digest)

@@ -6,12 +6,14 @@ Times are Unix seconds, and days are those divided by 86,400.
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
     ColumnElement,
     Double,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -178,4 +180,42 @@ venues = Table(
     Column("fixes_per_venue", Integer),
     _required("layout", LargeBinary),
     _required("signals", LargeBinary),
+)
+
+face_models = Table(
+    "face_models",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("mean", JSON),
+    _required("radius", Double),
+    _required("threshold", Integer),
+    _required("updated_at", BigInteger),
+)
+
+face_policies = Table(
+    "face_policies", metadata, _tenant(primary_key=True), _required("policy", JSON)
+)
+
+face_templates = Table(
+    "face_templates",
+    metadata,
+    Column("id", LargeBinary, primary_key=True),
+    _tenant(),
+    _device(nullable=False),
+    _required("user_id", String),
+    _required("model", String),
+    _required("digest", LargeBinary),
+    _required("profile", LargeBinary),
+    _required("threshold", Integer),
+    _required("size", Integer),
+    _required("attested", Boolean),
+    _required("enrolled_at", BigInteger),
+    _required("attempts", Integer),
+    _required("not_before", BigInteger),
+    Column("last_attempt", LargeBinary),
+    _required("key", LargeBinary),
+    _required("pairs", LargeBinary),
+    UniqueConstraint("device", "user_id"),
+    Index(None, "tenant", "user_id"),
 )

@@ -6,14 +6,12 @@ mod shelf;
 use veilway_protocols::locate::Fix;
 
 use crate::http::Platform;
-use crate::{Client, Error, FULL_BATCH, Operation, Result};
+use crate::{Client, Error, FULL_BATCH, Operation, Result, check_name};
 use session::Session;
 use shelf::{Item, Shelf};
 
 /// The most fixes that a venue's stock holds. Each takes about 2 KB per reference point.
 pub const MAX_STOCK: usize = 1000;
-
-const MAX_NAME_BYTES: usize = 63;
 
 /// A fix, and how it was made.
 pub struct Located {
@@ -33,13 +31,7 @@ pub struct Venue {
 impl Client {
     /// The venue called `name`. Nothing is sent until it is used.
     pub fn venue(&self, name: &str) -> Result<Venue> {
-        let is_allowed = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-        let starts_well = name.starts_with(|c: char| c.is_ascii_alphanumeric());
-        if !(starts_well && name.len() <= MAX_NAME_BYTES && name.chars().all(is_allowed)) {
-            return Err(Error::InvalidInput(
-                "a venue's name is 1 to 63 letters, digits, dots, hyphens or underscores".into(),
-            ));
-        }
+        check_name("venue", name)?;
         Ok(Venue {
             client: self.clone(),
             name: name.into(),

@@ -15,8 +15,6 @@ use crate::http::Platform;
 use crate::{Error, Result, Step, random};
 
 const STALE_MAP: &str = "stale-map";
-const VOID_ENTRY: &str = "void-entry";
-const USED_ENTRY: &str = "used-entry";
 
 /// Each new start follows a new map or a lost batch, so a few are plenty.
 const ATTEMPTS: usize = 4;
@@ -37,7 +35,7 @@ impl<T> Session<T> {
         self.with_current_map(|venue| async move {
             let fingerprint = (venue.fingerprint(scan))
                 .map(Zeroizing::new)
-                .map_err(|error| Error::InvalidInput(error.to_string()))?;
+                .map_err(Error::invalid_input)?;
             if fingerprint.is_empty() {
                 return Err(Error::NothingHeard);
             }
@@ -100,7 +98,7 @@ impl<T> Session<T> {
         };
         for _ in 0..ATTEMPTS {
             match attempt(venue.clone()).await {
-                Err(error) if is_void(&error) => {}
+                Err(error) if error.is_void() => {}
                 Err(error) if error.is_refusal(STALE_MAP) => {
                     venue = self.refresh(Some(venue)).await?
                 }
@@ -165,7 +163,7 @@ impl<T> Session<T> {
     /// Whatever voided this item has also voided those made before it.
     async fn stock_step(&self, name: &str, request: Vec<u8>, expires: u64) -> Result<Vec<u8>> {
         let reply = self.step(name, request).await;
-        if reply.as_ref().is_err_and(is_void) {
+        if reply.as_ref().is_err_and(Error::is_void) {
             self.shelf.discard_until(expires)?;
         }
         reply
@@ -185,8 +183,4 @@ impl<T> Session<T> {
         store.write(PAILLIER_KEY, &key.to_bytes())?;
         Ok(key)
     }
-}
-
-fn is_void(error: &Error) -> bool {
-    error.is_refusal(VOID_ENTRY) || error.is_refusal(USED_ENTRY)
 }

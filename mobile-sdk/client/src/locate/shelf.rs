@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use veilway_protocols::locate::{Layout, Venue};
 
-use crate::{Client, Result, lock, random_name};
+use crate::{Client, Result, file_name, lock, random_name};
 
 #[derive(Clone, Copy)]
 pub(super) enum Item {
@@ -23,15 +23,10 @@ pub(super) struct Shelf {
 }
 
 impl Shelf {
-    /// The name is hashed because some file systems ignore letter case.
     pub fn new(client: &Client, name: &str) -> Self {
-        let directory = format!(
-            "locate/{:.32}",
-            blake3::hash(name.as_bytes()).to_hex().as_str()
-        );
         Self {
             client: client.clone(),
-            directory,
+            directory: format!("locate/{}", file_name(name)),
         }
     }
 

@@ -1,0 +1,101 @@
+"""Face login."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from veilway import _client
+from veilway._driver import Driver
+from veilway._errors import InvalidInputError
+
+GrantCallback = Callable[[str], str]
+
+_KEY_BYTES = 32
+_MAX_READ = 100_000
+
+
+@dataclass(frozen=True)
+class Login:
+    """The outcome of an attempt. It is true if the face was accepted."""
+
+    accepted: bool
+    nonce: str
+    assertion: str | None = field(repr=False)
+    """A JWT for the app's backend, which must check it. None unless the face was accepted."""
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+class Face:
+    """One user's face on this device. Get one from `Client.face`.
+
+    Nothing here can tell a face from a photograph of it: liveness detection is the app's job.
+    """
+
+    def __init__(self, native: _client.Face, driver: Driver, grant: GrantCallback | None) -> None:
+        self._native = native
+        self._driver = driver
+        self._fetch_grant = grant
+
+    def enrol(self, embedding: Iterable[float]) -> None:
+        """Stores an encrypted template, or replaces this device's. It takes an `enrol` grant."""
+        self._driver.run(self._native.enrol(_values(embedding), self._grant("enrol")))
+
+    def verify(self, embedding: Iterable[float], *, nonce: str | None = None) -> Login:
+        """Tries a face. The platform learns only whether it was accepted.
+
+        `nonce` should come from the app's backend, which then finds it in the assertion.
+
+        Raises:
+            NotEnrolledError: The user has no template on this device.
+            TooSoonError: Earlier attempts failed, and `retry_after` seconds must pass.
+            LockedOutError: Too many failed, and only `unlock` or `enrol` will help.
+        """
+        nonce = secrets.token_urlsafe(16) if nonce is None else nonce
+        assertion = self._driver.run(self._native.verify(_values(embedding), nonce))
+        return Login(assertion is not None, nonce, assertion)
+
+    def unlock(self) -> None:
+        """Has the platform forget the failed attempts. It takes an `unlock` grant."""
+        self._driver.run(self._native.unlock(self._grant("unlock")))
+
+    def delete(self) -> None:
+        """Deletes this device's template and key. It takes a `delete` grant."""
+        self._driver.run(self._native.delete(self._grant("delete")))
+
+    def attestation_request(self) -> bytes:
+        """What a trusted party passes to `attest_face`. None of it is secret."""
+        return self._driver.run(self._native.attestation_request())
+
+    def enrol_attested(self, attestation: bytes) -> None:
+        """As `enrol`, with the result of `attest_face`."""
+        self._driver.run(self._native.enrol_attested(attestation, self._grant("enrol")))
+
+    def _grant(self, action: str) -> str:
+        if self._fetch_grant is None:
+            raise InvalidInputError(f"to {action} takes a grant: pass `grant=` to `client.face`")
+        return self._fetch_grant(action)
+
+
+def attest_face(
+    request: bytes, embedding: Iterable[float], *, user: str, signing_key: bytes
+) -> bytes:
+    """For a party that the operator trusts, which has itself seen that the face is `user`'s.
+
+    Encrypts the embedding for the device that made `request`, and signs it. `signing_key` is the
+    32 raw bytes of an Ed25519 private key.
+    """
+    if len(signing_key) != _KEY_BYTES:
+        raise InvalidInputError(f"signing_key must be {_KEY_BYTES} bytes long")
+    return _client.attest_face(request, _values(embedding), user, signing_key)
+
+
+def _values(embedding: Iterable[float]) -> list[float]:
+    try:
+        if not isinstance(embedding, str | bytes):
+            return [float(value) for value in islice(embedding, _MAX_READ)]
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InvalidInputError("an embedding must be a flat sequence of numbers")

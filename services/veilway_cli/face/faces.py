@@ -1,0 +1,43 @@
+"""Embeddings of known people, from a table, from photographs, or generated."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from veilway_cli.terminal import InputError
+
+MAX_FACES = 20_000
+
+
+@dataclass(frozen=True)
+class Faces:
+    people: NDArray[np.intp]
+    """For each face, a number that stands for its person."""
+    embeddings: NDArray[np.float64]
+    sources: list[str]
+    """For each face, its row or its file."""
+
+    @classmethod
+    def of(
+        cls, names: list[str], embeddings: list[NDArray[np.float64]], sources: list[str]
+    ) -> "Faces":
+        numbers: dict[str, int] = {}
+        people = [numbers.setdefault(name.casefold(), len(numbers)) for name in names]
+        return cls(np.array(people), np.array(embeddings), sources)
+
+
+def require_room(path: Path, count: int) -> None:
+    if count > MAX_FACES:
+        raise InputError(f"{path} has over {MAX_FACES:,} faces: a sample of them will do")
+
+
+def generate() -> Faces:
+    """People about as far apart as dlib's model finds them."""
+    rng, people, each = np.random.default_rng(0), 40, 6
+    centres = rng.normal(0, 0.12, 128) + rng.normal(0, 0.05, (people, 128))
+    noise = rng.normal(size=(people * each, 128)) * rng.uniform(0.015, 0.05, (people * each, 1))
+    embeddings = centres.repeat(each, axis=0) + noise
+    sources = [f"face {number}" for number in range(len(embeddings))]
+    return Faces(np.arange(people).repeat(each), embeddings, sources)

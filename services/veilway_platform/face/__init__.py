@@ -1,0 +1,1 @@
+"""Face login: calibrations, encrypted templates, their attempts, and assertions."""

@@ -1,0 +1,161 @@
+"""Face login through the SDK and HTTP, on both platforms."""
+
+import time
+
+import jwt
+import numpy as np
+import pytest
+import veilway
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+from infra.stack.process import wait_until
+from tests.support.faces import FaceReference
+from tests.support.operator import Operator, bearer, metric
+from tests.support.wire import TappedFace
+
+FACES = FaceReference.random()
+OWN, AGAIN, STRANGER = FACES.embeddings[[0, 1, 9]]
+
+
+@pytest.fixture
+def phone(operator):
+    operator.calibrate(FACES)
+    device = TappedFace(operator)
+    device.face.enrol(OWN)
+    return device
+
+
+def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
+    before = phone.client.traffic
+    login = phone.face.verify(AGAIN, nonce="from the backend")
+    trips, sent, received = np.subtract(phone.client.traffic, before)
+    assert login and trips == 3 and sent + received < 800_000
+
+    keys = jwt.PyJWKClient(f"{operator.deployment.url}/v1/face/jwks.json")
+    key = keys.get_signing_key_from_jwt(login.assertion)
+    claims = jwt.decode(
+        login.assertion, key, ["EdDSA"], audience=operator.name, issuer="veilway/face"
+    )
+    assert (claims["sub"], claims["nonce"]) == ("user", "from the backend")
+    assert time.time() < claims["exp"] <= time.time() + 180
+    assert (
+        operator.http.get("/face/models/default", headers=bearer(login.assertion)).status_code
+        == 401
+    )
+
+    refused = phone.face.verify(STRANGER)
+    assert not refused and refused.assertion is None
+    (usage,) = operator.call("GET", "/usage")
+    assert (usage["kind"], usage["transactions"]) == ("face", 2) and usage["cpu_seconds"] > 0.02
+
+
+def test_each_device_and_user_has_its_own_template_to_replace_and_delete(operator, phone):
+    tablet = operator.face(operator.client("tablet"), device="tablet")
+    with pytest.raises(veilway.NotEnrolledError):
+        tablet.verify(OWN)
+    tablet.enrol(OWN)
+    guest = operator.face(phone.client, "guest@example.com/ü")
+    guest.enrol(STRANGER)
+    assert guest.verify(STRANGER) and not guest.verify(OWN)
+
+    phone.face.enrol(STRANGER)
+    restarted = operator.face(operator.client())
+    assert restarted.verify(STRANGER) and not restarted.verify(OWN) and tablet.verify(AGAIN)
+    listed = operator.call("GET", "/face/templates?user=user")
+    assert [(one["device"], one["attempts"]) for one in listed] == [("phone", 1), ("tablet", 0)]
+
+    restarted.delete()
+    assert [one["device"] for one in operator.call("GET", "/face/templates?user=user")] == [
+        "tablet"
+    ]
+    with Operator(operator.deployment) as rival:
+        assert rival.call("GET", "/face/templates?user=user") == []
+        assert rival.http.delete("/face/templates?user=user", headers=bearer(rival.key)).is_error
+    operator.call("DELETE", "/face/templates?user=user&device=tablet")
+    for face in (restarted, tablet):
+        with pytest.raises(veilway.NotEnrolledError):
+            face.verify(OWN)
+    assert guest.verify(STRANGER)
+
+
+def test_a_new_calibration_keeps_old_templates_good(operator, phone):
+    operator.calibrate(FaceReference(FACES.embeddings[3:20] + 0.01, threshold=1))
+    # An enrolment that fails leaves the device with both calibrations.
+    with pytest.raises(veilway.AuthenticationError, match="grant"):
+        phone.client.face("user", grant=lambda _: "0" * 32).enrol(OWN)
+    assert phone.face.verify(AGAIN)
+
+    phone.face.enrol(OWN)
+    assert not phone.face.verify(AGAIN) and phone.face.verify(OWN)
+
+
+def test_the_longest_embeddings_turn_exactly_at_the_threshold(embedded):
+    faces = FaceReference.random(512)
+    with Operator(embedded) as operator:
+        operator.calibrate(faces, "wide")
+        face = operator.face(operator.client(), model="wide")
+        face.enrol(faces.embeddings[0].astype(np.float64))
+        for margin in (0, 1):
+            faces.threshold = faces.score(0, 1) + margin
+            operator.calibrate(faces, "wide")
+            assert face.verify(faces.embeddings[1]).accepted == bool(margin)
+
+
+def test_an_unusable_embedding_is_refused_and_costs_no_attempt(operator, phone):
+    foreign = np.random.default_rng(1).normal(0, 0.09, 128)
+    for embedding, cause in [
+        ([np.nan, *OWN[1:]], "NaN"),
+        (OWN[1:], "127 values"),
+        (foreign, "another model"),
+        (FACES.mean, "another model"),
+        ([list(OWN)], "flat sequence"),
+        ("1" * 128, "flat sequence"),
+    ]:
+        for call in (phone.face.enrol, phone.face.verify):
+            with pytest.raises(veilway.InvalidInputError, match=cause):
+                call(embedding)
+    with pytest.raises(veilway.InvalidInputError, match="enrolled with model default"):
+        phone.client.face("user", model="other").verify(OWN)
+    with pytest.raises(veilway.NotFoundError, match="calibrate"):
+        operator.face(phone.client, model="other").enrol(OWN)
+    with pytest.raises(veilway.InvalidInputError, match="grant="):
+        phone.client.face("user").delete()
+    assert operator.call("GET", "/face/templates?user=user")[0]["attempts"] == 0
+
+
+def test_attested_enrolment_is_a_tenants_choice(operator, phone):
+    attester = Ed25519PrivateKey.generate()
+    operator.call(
+        "PUT", "/face/policy", {"attestation_key": attester.public_key().public_bytes_raw().hex()}
+    )
+    request, key = phone.face.attestation_request(), attester.private_bytes_raw()
+    with pytest.raises(veilway.AuthenticationError, match="attester"):
+        phone.face.enrol(STRANGER)
+    for user, signing_key in [("other", key), ("user", bytes(32))]:
+        forged = veilway.attest_face(request, STRANGER, user=user, signing_key=signing_key)
+        with pytest.raises(veilway.AuthenticationError, match="attester"):
+            phone.face.enrol_attested(forged)
+    assert phone.face.verify(AGAIN)
+
+    phone.face.enrol_attested(veilway.attest_face(request, STRANGER, user="user", signing_key=key))
+    assert phone.face.verify(STRANGER)
+    assert operator.call("GET", "/face/templates?user=user")[0]["attested"]
+
+
+def test_a_later_login_takes_its_randomisers_from_the_stack(distributed):
+    def count(process, name, **labels):
+        return metric(distributed, process, f"veilway_stack_{name}_total", kind="face", **labels)
+
+    with Operator(distributed) as operator:
+        operator.calibrate(FACES)
+        phone = TappedFace(operator)
+        phone.face.enrol(OWN)
+        hits = count("quick", "takes", outcome="hit")
+
+        def logs_in_from_the_stack():
+            assert phone.face.verify(AGAIN)
+            return count("quick", "takes", outcome="hit") > hits
+
+        wait_until(logs_in_from_the_stack, "a refill")
+        # The repeat has no pack of its own, and computes the same reply.
+        assert phone.post("probe", phone.requests["probe"]).content == phone.replies["probe"]
