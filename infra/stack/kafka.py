@@ -1,15 +1,13 @@
 """One Kafka broker that is its own controller."""
 
 import hashlib
-import os
-import re
-import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
+from infra.java import java, maven
 from infra.stack.process import HOST, Process, free_port, is_listening
-from infra.tools import TOOLS, fetch
+from infra.tools import TOOLS
 
 _POM = Path(__file__).with_name("kafka.pom.xml")
 _PROTOCOLS = ("PLAINTEXT:PLAINTEXT", "CONTROLLER:PLAINTEXT", "SASL_SSL:SASL_SSL")
@@ -57,39 +55,20 @@ class Kafka(Process):
         config = directory / "kafka.properties"
         config.write_text("".join(f"{name}={value}\n" for name, value in properties.items()))
 
-        java = _java()
+        jvm = _command()
         if not (self.data / "meta.properties").exists():
             storage = ["kafka.tools.StorageTool", "format", "-t", _CLUSTER_ID, "-c", str(config)]
-            subprocess.run([*java, *storage, *users], check=True, stdout=subprocess.DEVNULL)
-        command = [*java, "kafka.Kafka", str(config)]
+            subprocess.run([*jvm, *storage, *users], check=True, stdout=subprocess.DEVNULL)
+        command = [*jvm, "kafka.Kafka", str(config)]
         super().__init__(command, directory / "logs/kafka.log", ready=lambda: is_listening(port))
 
 
-def _java() -> list[str]:
+def _command() -> list[str]:
     """The command for a JVM with the broker's jars, which are fetched if they are missing."""
-    environment = dict(os.environ)
-    if not _has_java():
-        tools = fetch("java")
-        environment |= {
-            "JAVA_HOME": str(tools.parent / "lib/jvm"),
-            "PATH": f"{tools}{os.pathsep}{environment['PATH']}",
-        }
-    java, maven = (str(shutil.which(name, path=environment["PATH"])) for name in ("java", "mvn"))
     jars = TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
     if not jars.exists():
         draft = jars.with_suffix(".part")
-        copy = ["dependency:copy-dependencies", f"-DoutputDirectory={draft}"]
-        flags = ["-B", "-q", "-f", str(_POM), f"-Dmaven.repo.local={TOOLS / 'maven'}"]
-        subprocess.run([maven, *flags, *copy], check=True, env=environment)
+        maven(_POM, "dependency:copy-dependencies", f"-DoutputDirectory={draft}")
         draft.rename(jars)
     options = ["-Xms256m", "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
-    return [java, *options, "-cp", f"{jars}/*"]
-
-
-def _has_java() -> bool:
-    """Whether the machine has Maven, and the Java 17 that Kafka needs."""
-    if not (shutil.which("java") and shutil.which("mvn")):
-        return False
-    banner = subprocess.run(["java", "-version"], capture_output=True, text=True).stderr
-    version = re.search(r'version "(\d+)', banner)
-    return version is not None and int(version[1]) >= 17
+    return [java(), *options, "-cp", f"{jars}/*"]
