@@ -7,9 +7,9 @@ from dataclasses import asdict
 from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
-from loadtests.bench import distributed, locate
+from loadtests.bench import distributed, face, locate
 
-_SUITES = {"locate": locate.run, "distributed": distributed.run}
+_SUITES = {"locate": locate.run, "face": face.run, "distributed": distributed.run}
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 

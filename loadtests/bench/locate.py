@@ -1,8 +1,6 @@
 """Positioning at the paper's size: the cryptography alone, and through the SDK and HTTP."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,7 +12,7 @@ from typing import Any
 from veilway._client import FULL_BATCH
 
 from infra.stack.deployment import Deployment
-from infra.tools import ROOT, TOOLS
+from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_least, at_most, cpu_seconds, ms
 from tests.support.operator import Operator
 from tests.support.reference import RandomVenue
@@ -39,8 +37,8 @@ def paper_venue() -> Any:
 
 
 def run() -> Iterator[Figure]:
-    peers = _json_of([TOOLS / "peers/bin/python", Path(__file__).with_name("peers.py")])
-    core = _core(os.environ.get("VEILWAY_BIGNUM", ""))
+    peers = programs.peers("locate")
+    core = programs.core("locate")
     has_ifma = core["back_end"] == "ifma"
 
     def against_peer(kind: str, scope: str, seconds: float, applies: bool = True) -> Figure:
@@ -86,17 +84,9 @@ def run() -> Iterator[Figure]:
         "Client's peak memory at UJIIndoorLoc's size: MB above the interpreter", memory, 100
     )
 
-    portable = _core("portable")
+    portable = programs.core("locate", portable=True)
     yield against_peer("stocking", "portable", portable["stocking"], applies=False)
     yield against_gmp(portable)
-
-
-def _core(back_end: str) -> Any:
-    return _json_of([ROOT / "target/release/examples/measure"], VEILWAY_BIGNUM=back_end)
-
-
-def _json_of(command: list[Path | str], **variables: str) -> Any:
-    return json.loads(subprocess.check_output(command, env={**os.environ, **variables}))
 
 
 def _whole_path(operator: Any) -> dict[str, dict[str, float]]:
@@ -136,7 +126,7 @@ def _client_memory(operator: Any) -> float:
         operator.deployment.directory / "memory",
         json.dumps(reference.scan(reference.listen())),
     )
-    phone = _json_of(
+    phone = programs.json_of(
         [sys.executable, "-c", _PHONE, operator.deployment.url, operator.token(), state, scan]
     )
-    return float(phone - _json_of([sys.executable, "-c", _PEAK])) * 1024 / 1e6
+    return float(phone - programs.json_of([sys.executable, "-c", _PEAK])) * 1024 / 1e6

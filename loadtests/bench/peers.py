@@ -3,6 +3,7 @@
 import json
 import random
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -55,15 +56,20 @@ def seconds(runs: int, work: Callable[[], object]) -> float:
     return statistics.median(once() for _ in range(runs))
 
 
-def main() -> None:
+def power(bits: int, runs: int) -> float:
+    rng = random.Random(0)
+    base, exponent, modulus = (rng.getrandbits(bits) | 1 << bits - 1 | 1 for _ in range(3))
+    return seconds(runs, lambda: gmpy2.powmod(base, exponent, modulus))
+
+
+def locate() -> dict[str, float]:
     rng, kit = random.Random(0), phe.setup(phe.SchemaType.ZPaillier, 3072)
-    base, exponent, modulus = (rng.getrandbits(6144) | 1 << 6143 | 1 for _ in range(3))
-    figures = {
-        "paillier": seconds(5, lambda: paillier_phase(kit, rng)),
-        "power": seconds(15, lambda: gmpy2.powmod(base, exponent, modulus)),
-    }
-    print(json.dumps(figures))
+    return {"paillier": seconds(5, lambda: paillier_phase(kit, rng)), "power": power(6144, 15)}
+
+
+def face() -> dict[str, float]:
+    return {"power": power(1536, 1001)}
 
 
 if __name__ == "__main__":
-    main()
+    print(json.dumps({"locate": locate, "face": face}[sys.argv[1]]()))

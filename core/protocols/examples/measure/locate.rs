@@ -1,4 +1,4 @@
-//! The cryptography alone, in CPU seconds of both sides, as JSON for `make bench`.
+//! Positioning at the paper's size, and its parts.
 
 use std::hint::black_box;
 
@@ -14,20 +14,11 @@ use veilway_protocols::locate::stock::{Batching, FULL_BATCH};
 use veilway_protocols::locate::{Fingerprint, Layout, Place, RadioMap, direct, encode};
 use veilway_protocols::{Result, wire};
 
+use crate::{Figures, seconds};
+
 const ROWS: usize = 505;
 const COLUMNS: u16 = 241;
 const HEARD: u16 = 48;
-
-/// The median over `runs`.
-fn seconds(runs: usize, mut work: impl FnMut()) -> f64 {
-    let mut times = Vec::from_iter((0..runs).map(|_| {
-        let start = ProcessTime::now();
-        work();
-        start.elapsed().as_secs_f64()
-    }));
-    times.sort_by(f64::total_cmp);
-    times[runs / 2]
-}
 
 fn venue() -> Result<RadioMap> {
     let mut prg = Prg::new(Block::ZERO);
@@ -84,7 +75,7 @@ fn answer(map: &RadioMap, key: &[u8], request: &[u8]) -> Result<Vec<u8>> {
     }
 }
 
-fn fixes() -> Result<Vec<(&'static str, f64)>> {
+fn fixes() -> Result<Figures> {
     let (map, key) = (venue()?, SecretKey::generate(&[2; 32]));
     let (venue, public, scan) = (map.venue(), key.public_key().to_bytes(), &map.rows()[7]);
     let answer = |request: Vec<u8>| answer(&map, &public, &request);
@@ -119,7 +110,7 @@ fn fixes() -> Result<Vec<(&'static str, f64)>> {
     ])
 }
 
-fn parts() -> Vec<(&'static str, f64)> {
+fn parts() -> Figures {
     let mut numbers = vec![0; 10 * 768];
     Prg::new(Block::ZERO).fill(&mut numbers);
     (numbers[0], numbers[767], numbers[768]) = (255, 255, 255);
@@ -155,14 +146,6 @@ fn parts() -> Vec<(&'static str, f64)> {
     ]
 }
 
-fn main() -> Result<()> {
-    print!(
-        r#"{{"back_end": "{}""#,
-        veilway_bignum::Backend::active().name()
-    );
-    for (name, value) in [parts(), fixes()?].concat() {
-        print!(r#", "{name}": {value:e}"#);
-    }
-    println!("}}");
-    Ok(())
+pub fn run() -> Result<Figures> {
+    Ok([parts(), fixes()?].concat())
 }

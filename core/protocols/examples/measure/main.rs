@@ -1,0 +1,37 @@
+//! One feature's cryptography alone, in CPU seconds of both sides, as JSON for `make bench`.
+
+mod face;
+mod locate;
+
+use cpu_time::ProcessTime;
+use veilway_protocols::Result;
+
+type Figures = Vec<(&'static str, f64)>;
+
+/// The median over `runs`.
+fn seconds(runs: usize, mut work: impl FnMut()) -> f64 {
+    let mut times = Vec::from_iter((0..runs).map(|_| {
+        let start = ProcessTime::now();
+        work();
+        start.elapsed().as_secs_f64()
+    }));
+    times.sort_by(f64::total_cmp);
+    times[runs / 2]
+}
+
+fn main() -> Result<()> {
+    let figures = match std::env::args().nth(1).as_deref() {
+        Some("locate") => locate::run()?,
+        Some("face") => face::run()?,
+        _ => panic!("name a feature"),
+    };
+    print!(
+        r#"{{"back_end": "{}""#,
+        veilway_bignum::Backend::active().name()
+    );
+    for (name, value) in figures {
+        print!(r#", "{name}": {value:e}"#);
+    }
+    println!("}}");
+    Ok(())
+}
