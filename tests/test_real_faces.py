@@ -64,7 +64,9 @@ def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
         )
         assert figures["false_accept_rate"] <= 0.001 < np.mean(scores[~same] <= faces.threshold)
         assert figures["equal_error_rate"] <= 0.005
-        assert figures["average_face_accept_rate"] == 0
+        lax = ["--false-accept-rate", "5%", "--dry-run", *remote]
+        lax = json.loads(veilway("face", "calibrate", DATA / "orl-dlib.csv", *lax).stdout)
+        assert figures["average_face_accept_rate"] < 0.002 < lax["average_face_accept_rate"]
 
         operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
         face, rng, outcomes = operator.face(operator.client()), np.random.default_rng(0), []

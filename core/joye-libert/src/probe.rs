@@ -228,3 +228,9 @@ fn multiply_subsets(
     };
     ring.mul_selected(batch, &tables, &Vec::from_iter(subsets.iter().map(entries)));
 }
+
+#[test]
+fn the_window_is_what_every_probe_can_reach() {
+    let holds = [32_767, 32_768, (1 << 27) - 1, 1 << 27].map(|z| Window::new(128).holds(&[z]));
+    assert_eq!(holds, [false, true, true, false]);
+}

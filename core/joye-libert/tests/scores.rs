@@ -109,6 +109,9 @@ fn every_proof_verifies_though_some_start_again() {
     for seed in 0..80 {
         let probe = KEY.prove(&[128], &[0; 32], &[seed; 32]).unwrap();
         assert!(Probe::verify(KEY.public_key(), &probe, 1, &[0; 32]).is_ok());
+        for &sum in probe[probe.len() - 512..].as_chunks().0 {
+            assert!((256..1 << 20).contains(&u32::from_be_bytes(sum)));
+        }
     }
     assert_eq!(
         KEY.prove(&[129], &[0; 32], &[0; 32]),

@@ -70,7 +70,7 @@ class Face:
         return self._driver.run(self._native.attestation_request())
 
     def enrol_attested(self, attestation: bytes) -> None:
-        """As `enrol`, with the result of `attest_face`."""
+        """As `enrol`, with the result of `attest_face`. Keep no copy: the key here opens it."""
         self._driver.run(self._native.enrol_attested(attestation, self._grant("enrol")))
 
     def _grant(self, action: str) -> str:

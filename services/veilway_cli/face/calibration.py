@@ -14,6 +14,7 @@ from veilway_cli.terminal import InputError, some
 # The circuit accepts no score from here up.
 _SCORES = 1 << 16
 _BLOCK = 256
+_BLENDS, _BLENDED = 200, 5
 
 Rates = NDArray[np.float64]
 
@@ -60,19 +61,29 @@ class Calibrated:
             f"The threshold {figures['threshold']:,} accepts {figures['false_accept_rate']:.3%} of "
             f"impostors, and rejects {figures['false_reject_rate']:.2%} of true logins.",
             f"The equal error rate is {figures['equal_error_rate']:.2%}.",
-            f"The average of other people's faces, at full length, opens "
-            f"{figures['average_face_accept_rate']:.2%} of templates. The mean itself would open "
+            f"A thief with a phone and ten strangers' faces has a chance of about "
+            f"{1 - (1 - figures['false_accept_rate']) ** 10:.2%}.",
+            f"The average of a few other people's faces, at full length, opens "
+            f"{figures['average_face_accept_rate']:.3%} of templates. The mean itself would open "
             f"{figures['unchecked_mean_accept_rate']:.0%}, and is stopped by the norm check.",
         ]
 
     def _average_face(self) -> float:
-        total, accepted = self.vectors.sum(0, dtype=np.float64), 0
-        for person in np.unique(self.people):
-            own = self.vectors[self.people == person]
-            others = total - own.sum(0)
-            probe = np.rint(128 * others / max(np.linalg.norm(others), 1))
-            accepted += int((((own - probe) ** 2).sum(1) < self.document.threshold).sum())
-        return accepted / len(self.vectors)
+        """Blends of a few people. That of all others would point away from the victim, as the
+        faces are centred on a mean that includes them."""
+        rng, everyone = np.random.default_rng(0), np.unique(self.people)
+        accepted = tried = 0
+        for _ in range(_BLENDS):
+            size = min(_BLENDED, len(everyone) // 2)
+            is_in = np.isin(self.people, rng.choice(everyone, size, replace=False))
+            blend = self.vectors[is_in].sum(0)
+            probe = np.rint(128 * blend / max(np.linalg.norm(blend), 1))
+            scores = ((self.vectors[~is_in] - probe) ** 2).sum(1)
+            accepted, tried = (
+                accepted + int((scores < self.document.threshold).sum()),
+                tried + len(scores),
+            )
+        return accepted / tried
 
 
 def calibrate(faces: Faces, false_accept_rate: float) -> Calibrated:
