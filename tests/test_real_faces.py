@@ -119,11 +119,11 @@ def test_a_photograph_gives_one_embedding_however_it_is_saved(orl, photographs):
 
 
 def test_calibration_takes_a_folder_per_person(veilway, photographs):
-    for person in ("s1", "s2", "s3"):
+    for person in ("s2", "s3", "s4"):
         Path("people", person).mkdir(parents=True)
         for number, suffix in enumerate([".JPG", ".png", ".jpeg"], 1):
             photographs[person, f"{number}.pgm"].save(f"people/{person}/{number}{suffix}")
-    Path("people/s1/._1.JPG").write_text("a Mac's notes on the file")
+    Path("people/s2/._1.JPG").write_text("a Mac's notes on the file")
     Image.new("L", (200, 200)).save("people/s2/wall.png")
     result = veilway("face", "calibrate", "people", "--json", "--plot", "roc.png")
     figures = json.loads(result.stdout)
