@@ -20,14 +20,14 @@ NATIVE := Cargo.toml Cargo.lock $(shell find core mobile-sdk -name Cargo.toml -o
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
 
-install: .venv/.installed ## Build .venv/bin/veilway, with every extra
+install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, with every extra
 
 demo: install ## Run each feature on generated samples, with plots in build/
 	$(BIN)/veilway demo --plot-dir build
 
 test: install ## Run every test, on real servers that it starts and stops
 	$(CARGO) test --workspace --locked --quiet --exclude veilway-python --exclude veilway-client-python
-	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace --test shares --test cheating
+	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace --test shares --test cheating --test scores
 	$(BIN)/pytest
 
 check: install ## Run the linters and the type checker
@@ -68,6 +68,9 @@ prerequisites:
 	@echo "Compiling the Rust core, which takes a minute or two the first time."
 	$(WITH_RUST) $(PIP) install --no-build-isolation --no-deps --editable .
 	@touch $@
+
+.venv/openfhe/.complete: | .venv/.installed
+	$(BIN)/veilway edge install-openfhe
 
 # The peers have an environment of their own, so that their pins do not become ours.
 .tools/peers/.complete: loadtests/bench/peers.txt | prerequisites

@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from PIL import Image
 from veilway import InvalidInputError, photos
 from veilway_cli.face.table import read_table
-from veilway_cli.terminal import InputError
+from veilway_files import InputError
 
 VALUES = np.random.default_rng(0).normal(0, 0.1, (6, 128)).round(5)
 PEOPLE = ["a", "a", "b", "b", "c", "c"]

@@ -1,8 +1,8 @@
 """Settings are checked at start, and an error names the variable."""
 
 import pytest
-from veilway_platform.problems import Code
-from veilway_platform.settings import Settings, SettingsError, load_settings
+from veilway_platform.problems import Code, SettingsError
+from veilway_platform.settings import Settings, load_settings
 
 from infra.tools import ROOT
 

@@ -13,8 +13,7 @@ from veilway_platform.documents import NewKey
 from veilway_platform.erasure import erase
 from veilway_platform.jobs import Job, Lane, Step
 from veilway_platform.locate.documents import RadioMap
-from veilway_platform.problems import Code, ProblemError
-from veilway_platform.settings import SettingsError
+from veilway_platform.problems import Code, ProblemError, SettingsError
 from veilway_platform.store.demands import Demand
 from veilway_platform.store.ledger import Binding
 from veilway_platform.store.pruning import prune

@@ -9,8 +9,7 @@ import pytest
 from veilway_cli.locate.columns import Reading
 from veilway_cli.locate.importing import Shaping, import_survey
 from veilway_cli.locate.survey import read_scans
-from veilway_cli.tables import numbers
-from veilway_cli.terminal import InputError
+from veilway_files import InputError, numbers
 
 MACS = [f"a4:2b:b0:00:00:0{number}" for number in (1, 2, 3)]
 WIDE = f"""x,y,floor,{",".join(MACS)}

@@ -1,11 +1,12 @@
 """The commands for tenants, their keys and their devices."""
 
 import click
+from veilway_files import InputError
 from veilway_platform.documents import Scope
 
 from veilway_cli.api import Api, with_api
 from veilway_cli.names import name_argument, segment
-from veilway_cli.terminal import InputError, json_option, print_json, print_table, say
+from veilway_cli.terminal import json_option, print_json, print_table, say
 
 _yes_option = click.confirmation_option(prompt="This cannot be undone. Go on?")
 

@@ -12,9 +12,8 @@ from typing import Any
 
 import click
 import httpx
+from veilway_files import InputError
 from veilway_platform.settings import Settings, load_settings
-
-from veilway_cli.terminal import InputError
 
 DEFAULT_TENANT = "default"
 
@@ -53,6 +52,7 @@ class Api:
         self.tenant = tenant
         self._key = key.strip()
         self._local = local
+        self.is_local = local is not None
 
     def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Raises the platform's own explanation if it refuses."""
@@ -119,9 +119,9 @@ def with_api(*, for_tenant: bool = True) -> Callable[[Command], Command]:
 
 
 def _local_api(data_dir: Path | None, tenant: str | None) -> Api:
+    from veilway_core.logs import configure_logs
     from veilway_gateway.app import create_app
     from veilway_platform.assembly import open_platform
-    from veilway_platform.logs import configure_logs
 
     key = secrets.token_hex(32)
     configure_logs("WARNING")

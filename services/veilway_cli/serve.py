@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from veilway_files import InputError
 from veilway_platform.jobs import Lane
 from veilway_platform.settings import Settings
 
 from veilway_cli.api import data_dir_option, settings_for
-from veilway_cli.terminal import InputError, say
+from veilway_cli.terminal import say
 
 if TYPE_CHECKING:
     from veilway_platform.assembly import Platform
@@ -81,8 +82,8 @@ def worker(role: str) -> None:
 @data_dir_option
 def migrate(data_dir: Path | None) -> None:
     """Create or upgrade the database's tables and Kafka's topics."""
+    from veilway_core.logs import configure_logs
     from veilway_platform import assembly
-    from veilway_platform.logs import configure_logs
 
     configure_logs("WARNING")
     assembly.migrate(assembly.open_platform(settings_for(data_dir)))
@@ -91,8 +92,8 @@ def migrate(data_dir: Path | None) -> None:
 
 def _start(settings: Settings) -> "Platform":
     from prometheus_client import disable_created_metrics, start_http_server
+    from veilway_core.logs import configure_logs
     from veilway_platform.assembly import open_platform
-    from veilway_platform.logs import configure_logs
 
     configure_logs(settings.log_level)
     if port := settings.metrics_port:

@@ -47,9 +47,9 @@ def open_stage(url: str | None, key: str | None, tenant: str | None) -> Iterator
 
 @contextmanager
 def _throw_away() -> Iterator[Api]:
+    from veilway_core.logs import configure_logs
     from veilway_gateway.server import create_server, listen
     from veilway_platform.assembly import open_platform
-    from veilway_platform.logs import configure_logs
     from veilway_workers.embedded import embedded_workers
 
     configure_logs("WARNING")

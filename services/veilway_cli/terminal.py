@@ -13,16 +13,9 @@ from rich.table import Table
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-class InputError(click.ClickException):
-    """A user's file or option cannot be used. The message names the place and the fix."""
-
-    def __init__(self, message: str) -> None:
-        super().__init__(_printable(message))
-
-
 def say(text: str, *, aside: bool = False) -> None:
     """`aside` is for standard error."""
-    click.echo(_printable(text), err=aside)
+    click.echo(printable(text), err=aside)
 
 
 def warn(text: str) -> None:
@@ -36,7 +29,7 @@ def print_json(value: object) -> None:
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*("" if cell is None else _printable(str(cell)) for cell in row))
+        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
     # A wide console wraps where the terminal does, and so never shortens a value.
     Console(markup=False, highlight=False, emoji=False, width=1_000).print(table)
 
@@ -61,5 +54,5 @@ def some(names: Sequence[str], shown: int = 6) -> str:
     return listed if len(names) <= shown else f"{listed} and {len(names) - shown:,} more"
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

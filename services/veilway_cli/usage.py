@@ -3,9 +3,10 @@
 from datetime import datetime
 
 import click
+from veilway_files import InputError
 
 from veilway_cli.api import Api, with_api
-from veilway_cli.terminal import InputError, json_option, print_json, print_table, size
+from veilway_cli.terminal import json_option, print_json, print_table, size
 
 _DAY = click.DateTime(["%Y-%m-%d"])
 _HEADINGS = (

@@ -85,6 +85,16 @@ CallingDevice = Annotated[Device, Depends(_device)]
 KeyHolder = Annotated[Caller, Depends(_caller)]
 
 
+async def _provider(caller: KeyHolder) -> tuple[str, str]:
+    if not (caller.tenant and caller.provider):
+        raise ProblemError(Code.FORBIDDEN, "this takes a provider's token")
+    return caller.tenant, caller.provider
+
+
+CallingProvider = Annotated[tuple[str, str], Depends(_provider)]
+"""Its tenant and its name."""
+
+
 def require_admin(caller: KeyHolder) -> None:
     if not caller.is_admin:
         raise ProblemError(Code.FORBIDDEN, "only the administrator's key allows this")

@@ -8,16 +8,34 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from veilway_platform.assembly import Platform
 
-from veilway_gateway import devices, face, health, jobs, keys, locate, problems, tenants, usage
+from veilway_gateway import (
+    devices,
+    edge,
+    face,
+    health,
+    jobs,
+    keys,
+    locate,
+    problems,
+    quote,
+    statistics,
+    tenants,
+    usage,
+)
 from veilway_gateway.guard import Guard
 from veilway_gateway.tokens import Tokens
 
 
 def create_app(platform: Platform) -> FastAPI:
+    running_rounds = set[asyncio.Task[None]]()
+
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        async with platform.queue.connected():
+        async with platform.queue.connected(), platform.relay.connected():
             yield
+            for task in running_rounds:
+                task.cancel()
+            await asyncio.gather(*running_rounds, return_exceptions=True)
 
     app = FastAPI(
         title="Veilway",
@@ -33,8 +51,9 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.platform = platform
     app.state.tokens = Tokens(platform)
     app.state.spent_quotas = jobs.SpentQuotas()
+    app.state.running_rounds = running_rounds
     app.state.large_documents = asyncio.Lock()
-    for module in (locate, face, jobs, devices, keys, usage, tenants):
+    for module in (locate, face, quote, edge, statistics, jobs, devices, keys, usage, tenants):
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     problems.install(app)

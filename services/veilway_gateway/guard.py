@@ -1,20 +1,28 @@
 """What holds for every request: a size limit while reading, metrics, and no bare 500."""
 
+import asyncio
 import time
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
 
 import structlog
 from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel, ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from veilway_platform import metrics
 from veilway_platform.problems import Code, ProblemError
 
-from veilway_gateway.problems import respond
+from veilway_gateway.problems import invalid, respond
 
 DEFAULT_BYTES = 16_000
 
 _LIMIT = "veilway.body_limit"
+
+_T = TypeVar("_T")
+_Document = TypeVar("_Document", bound=BaseModel)
 
 _log = structlog.get_logger()
 
@@ -23,6 +31,42 @@ async def read_body(request: Request, limit: int) -> bytes:
     """For routes that take more than the default. Call it after authenticating."""
     request.scope[_LIMIT] = limit
     return await request.body()
+
+
+async def with_document(
+    request: Request, kind: type[_Document], limit: int, use: Callable[[_Document], _T]
+) -> _T:
+    """Reads a large document and uses it. Parsed, it is several times its size, so they queue."""
+    body = await read_body(request, limit)
+
+    def parse_and_use() -> _T:
+        try:
+            document = kind.model_validate_json(body)
+        except ValidationError as error:
+            raise invalid(error) from None
+        return use(document)
+
+    turn: asyncio.Lock = request.app.state.large_documents
+    async with turn:
+        return await run_in_threadpool(parse_and_use)
+
+
+async def while_connected(request: Request, waiting: Coroutine[Any, Any, _T]) -> _T:
+    """Stops waiting if the caller hangs up, so that nothing is taken on its behalf."""
+
+    async def watch() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    wanted, watcher = asyncio.create_task(waiting), asyncio.create_task(watch())
+    try:
+        await asyncio.wait([wanted, watcher], return_when=asyncio.FIRST_COMPLETED)
+        if not wanted.done():
+            raise watcher.exception() or ClientDisconnect()
+        return wanted.result()
+    finally:
+        wanted.cancel()
+        watcher.cancel()
 
 
 class Guard:

@@ -2,10 +2,12 @@
 
 import re
 import time
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 from cachetools import TTLCache
 from fastapi import APIRouter, Path, Request, Response
+from veilway_platform.assembly import Platform
 from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.jobs import Device, Job, Lane, Reply, Step
 from veilway_platform.problems import Code, ProblemError
@@ -54,7 +56,16 @@ class SpentQuotas:
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, int(renewal - time.time()) + 1)
 
 
-def add_step(feature: APIRouter, step: Step, subject_name: str = "") -> None:
+Submit = Callable[[Platform, Job], Awaitable[Reply | None]]
+
+
+def _submit(platform: Platform, job: Job) -> Awaitable[Reply | None]:
+    return platform.queue.submit(job, platform.settings.reply_wait_seconds)
+
+
+def add_step(
+    feature: APIRouter, step: Step, subject_name: str = "", submit: Submit = _submit
+) -> None:
     """Adds `POST /kind/step`, after `/{subject}` if the feature has subjects.
 
     These routes take nearly all the traffic, so they read their three inputs themselves: FastAPI's
@@ -73,7 +84,7 @@ def add_step(feature: APIRouter, step: Step, subject_name: str = "") -> None:
             raise ProblemError(
                 Code.INVALID, f"Idempotency-Key is over {_MAX_KEY_LENGTH} characters"
             )
-        return await _run_job(request, device, step, subject, key or None)
+        return await _run_job(request, device, step, subject, key or None, submit)
 
     name = {"type": "string", "pattern": NAME_PATTERN}
     subject_parameter = {"name": subject_name, "in": "path", "required": True, "schema": name}
@@ -94,13 +105,12 @@ def add_step(feature: APIRouter, step: Step, subject_name: str = "") -> None:
 
 
 async def _run_job(
-    request: Request, device: Device, step: Step, subject: str, key: str | None
+    request: Request, device: Device, step: Step, subject: str, key: str | None, submit: Submit
 ) -> Response:
-    platform = platform_of(request)
     spent: SpentQuotas = request.app.state.spent_quotas
     spent.check(device, step, subject)
     job = Job.create(device, step, subject, await read_body(request, step.max_bytes), key)
-    reply = await platform.queue.submit(job, platform.settings.reply_wait_seconds)
+    reply = await submit(platform_of(request), job)
     spent.note(job, reply)
     return _respond(request, job.id, reply)
 

@@ -1,19 +1,16 @@
 """Venues for operators, and their layouts and the steps of a fix for devices."""
 
-import asyncio
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Header, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from pydantic import ValidationError
 from veilway_platform.documents import Scope
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Quotas, RadioMap, Venue
 from veilway_platform.locate.steps import STEPS
 
 from veilway_gateway import jobs
 from veilway_gateway.access import CallingDevice, PathName, platform_of, tenant_with
-from veilway_gateway.guard import read_body
-from veilway_gateway.problems import invalid
+from veilway_gateway.guard import with_document
 
 router = APIRouter(prefix="/venues", tags=["locate"])
 
@@ -63,19 +60,8 @@ def get_venue(request: Request, tenant: _Tenant, venue: PathName) -> Venue:
 @router.put("/{venue}", openapi_extra={"requestBody": _MAP_BODY})
 async def put_venue(request: Request, tenant: _Tenant, venue: PathName) -> Venue:
     """Creates the venue or replaces its map. A changed map voids devices' stock."""
-    body = await read_body(request, MAX_MAP_BYTES)
-
-    def put() -> Venue:
-        try:
-            document = RadioMap.model_validate_json(body)
-        except ValidationError as error:
-            raise invalid(error) from None
-        return platform_of(request).store.venues.put(tenant, venue, document)
-
-    # A parsed map takes several times its size, so they take turns.
-    turn: asyncio.Lock = request.app.state.large_documents
-    async with turn:
-        return await run_in_threadpool(put)
+    venues = platform_of(request).store.venues
+    return await with_document(request, RadioMap, MAX_MAP_BYTES, partial(venues.put, tenant, venue))
 
 
 @router.get("/{venue}/map")

@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 from veilway_platform.embedded.queue import MemoryQueue
+from veilway_platform.embedded.relay import MemoryRelay
 from veilway_platform.embedded.stacks import MemoryStacks
 from veilway_platform.jobs import Queue
 from veilway_platform.keys import Key, master_key
-from veilway_platform.settings import Settings, SettingsError
+from veilway_platform.problems import SettingsError
+from veilway_platform.relay import Relay
+from veilway_platform.settings import Settings
 from veilway_platform.stacks import Stacks
 from veilway_platform.store.bundle import Store
 from veilway_platform.store.database import Database
@@ -19,6 +22,7 @@ class Platform:
     store: Store
     queue: Queue
     stacks: Stacks
+    relay: Relay
 
 
 def open_platform(settings: Settings) -> Platform:
@@ -44,12 +48,15 @@ def _embedded(settings: Settings) -> Platform:
     database = Database.sqlite(settings.data_dir / "veilway.sqlite")
     database.migrate()
     store = Store(database, master, settings)
-    return Platform(settings, master, store, MemoryQueue(settings), MemoryStacks(settings))
+    return Platform(
+        settings, master, store, MemoryQueue(settings), MemoryStacks(settings), MemoryRelay()
+    )
 
 
 def _distributed(settings: Settings) -> Platform:
     try:
         from veilway_platform.distributed.queue import KafkaQueue
+        from veilway_platform.distributed.relay import RedisRelay
         from veilway_platform.distributed.stacks import RedisStacks
     except ModuleNotFoundError as error:
         raise SettingsError(
@@ -58,4 +65,6 @@ def _distributed(settings: Settings) -> Platform:
     assert settings.database_url
     master = master_key(settings)
     store = Store(Database.postgresql(settings.database_url.get_secret_value()), master, settings)
-    return Platform(settings, master, store, KafkaQueue(settings), RedisStacks(settings))
+    return Platform(
+        settings, master, store, KafkaQueue(settings), RedisStacks(settings), RedisRelay(settings)
+    )

@@ -34,6 +34,7 @@ class Input(BaseModel):
 class Scope(StrEnum):
     VENUES = "venues"
     FACES = "faces"
+    PROVIDERS = "providers"
     DEVICES = "devices"
     USAGE = "usage"
     KEYS = "keys"

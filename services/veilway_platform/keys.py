@@ -9,7 +9,8 @@ from pathlib import Path
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from veilway_platform.settings import Settings, SettingsError
+from veilway_platform.problems import SettingsError
+from veilway_platform.settings import Settings
 
 
 class Key:

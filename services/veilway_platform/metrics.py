@@ -23,6 +23,9 @@ JOB_SECONDS = Histogram(
     "veilway_job_seconds", "Time to run a job", ["kind", "step"], buckets=_SECONDS
 )
 DROPPED_JOBS = Counter("veilway_dropped_jobs", "Jobs expired or set aside", ["lane", "reason"])
+PROVIDER_ANSWERS = Counter(
+    "veilway_provider_answers", "Tasks, by cause of failure or ok", ["outcome"]
+)
 
 STACK_TAKES = Counter("veilway_stack_takes", "Packs wanted, by hit or miss", ["kind", "outcome"])
 STACK_REFILLS = Counter("veilway_stack_refills", "Packs made", ["kind"])

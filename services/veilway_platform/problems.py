@@ -1,4 +1,4 @@
-"""Every refusal that the API can give."""
+"""Every refusal that the platform can give."""
 
 from enum import StrEnum
 
@@ -49,3 +49,7 @@ class ProblemError(Exception):
         self.detail = detail or code.summary[0].lower() + code.summary[1:]
         self.retry_after = 1 if retry_after is None and code.status == 503 else retry_after
         super().__init__(self.detail)
+
+
+class SettingsError(Exception):
+    """The platform cannot start as it is set up."""

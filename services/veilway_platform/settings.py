@@ -16,16 +16,14 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from veilway_platform.problems import SettingsError
+
 _PREFIX = "VEILWAY_"
 
 Secret = Annotated[SecretStr, Field(min_length=32)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Quota = Annotated[int, Field(ge=0, le=10**9)]
 _UPPER = BeforeValidator(str.upper)
-
-
-class SettingsError(Exception):
-    """The platform cannot start as it is set up."""
 
 
 class Settings(BaseSettings):
@@ -60,10 +58,12 @@ class Settings(BaseSettings):
     quick_backlog: int = Field(500, ge=1)
     prepare_backlog: int = Field(50, ge=1)
     reply_wait_seconds: float = Field(10, ge=0.05, le=25)
+    provider_seconds: float = Field(5, ge=0.1, le=15)
 
     fixes_per_device: Quota = 2_000
     fixes_per_venue: Quota = 1_000_000
     batches_per_device: Quota = 100
+    quotes_per_device: Quota = 500
     stock_days: int = Field(14, ge=1, le=365)
 
     stack_low: int = Field(1, ge=0, le=16)

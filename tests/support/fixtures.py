@@ -87,7 +87,7 @@ def open_own_platform(request, tmp_path):
 def veilway(tmp_path, monkeypatch):
     """Runs the command line in this process, in an empty directory."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("veilway_platform.logs.configure_logs", lambda level: None)
+    monkeypatch.setattr("veilway_core.logs.configure_logs", lambda level: None)
 
     def run(*arguments, fails=False):
         result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)

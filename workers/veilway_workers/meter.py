@@ -32,10 +32,12 @@ class Meter:
         phase: str,
         *,
         transactions: int = 0,
+        cpu_seconds: float = 0,
         bytes_in: int = 0,
         bytes_out: int = 0,
     ) -> Usage:
-        seconds = self._carried + self._lap()
+        """`cpu_seconds` are any that were spent outside this process."""
+        seconds = self._carried + self._lap() + cpu_seconds
         self._carried, self._has_tail = 0.0, True
         return Usage(
             id=usage_id,

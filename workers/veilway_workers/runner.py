@@ -69,7 +69,7 @@ class Runner:
 
     def _record(self, work: Work, step: Step, answer: bytes | None) -> None:
         """A refusal costs something too. It has its own id, as a retry may yet be answered."""
-        store, job = self._platform.store, work.job
+        store, job, extra = self._platform.store, work.job, work.extra
         settled = [] if answer is None else work.claims
         digest = hashlib.sha256(answer or b"").digest()
         with store.database.write() as connection:
@@ -79,9 +79,10 @@ class Runner:
                 job.device.tenant,
                 job.kind,
                 step.phase,
-                transactions=int(step.completes and any(firsts)),
-                bytes_in=len(job.body),
-                bytes_out=len(answer or b""),
+                transactions=int(step.completes and any(firsts)) + extra.transactions,
+                cpu_seconds=extra.cpu_seconds,
+                bytes_in=len(job.body) + extra.bytes_in,
+                bytes_out=len(answer or b"") + extra.bytes_out,
             )
             is_new = store.usage.record(connection, usage)
         if is_new:

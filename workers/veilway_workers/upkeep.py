@@ -10,7 +10,7 @@ from veilway_platform.assembly import Platform
 from veilway_platform.store.pruning import prune
 
 from veilway_workers.meter import Meter
-from veilway_workers.work import Feature
+from veilway_workers.work import Feature, Stacking
 
 SWEEP_SECONDS = 60
 
@@ -20,7 +20,7 @@ _log = structlog.get_logger()
 class Upkeep:
     def __init__(self, platform: Platform, features: Mapping[str, Feature], meter: Meter) -> None:
         self._platform = platform
-        self._features = features
+        self._features = {kind: one for kind, one in features.items() if isinstance(one, Stacking)}
         self._meter = meter
 
     def refill(self, device_id: str, kind: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from veilway_core import ProtocolError
 from veilway_platform import metrics, stacks
@@ -15,12 +15,23 @@ from veilway_platform.store.ledger import Binding, Claim, Entry
 
 
 @dataclass
+class Extra:
+    """What a job stands for that its own claims, process and messages do not show."""
+
+    transactions: int = 0
+    cpu_seconds: float = 0
+    bytes_in: int = 0
+    bytes_out: int = 0
+
+
+@dataclass
 class Work:
     """One job in progress."""
 
     platform: Platform
     job: Job
     claims: list[Claim] = field(default_factory=list)
+    extra: Extra = field(default_factory=Extra)
 
     def expect_step(self, named: str) -> None:
         """A step's size limit and lane come from its route, so the message must name the same."""
@@ -59,6 +70,11 @@ class Feature(Protocol):
 
     def answer(self, work: Work) -> bytes:
         """Raises `ProblemError` to refuse, or `ProtocolError` for a failed check."""
+
+
+@runtime_checkable
+class Stacking(Protocol):
+    """A feature whose devices have stacks."""
 
     def reservation(self, terms: bytes) -> Binding:
         """What an entry is reserved as, while its material waits in a stack."""

@@ -1,4 +1,4 @@
-//! Refusals. None of them carries a user's data.
+//! Refusals. None of them carries a secret.
 
 /// Why a step could not be taken.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -12,6 +12,22 @@ pub enum Error {
     /// Sealed bytes were altered, or sealed under another key.
     #[error("sealed data does not open under this key")]
     BrokenSeal,
+    /// A signature is not that of the key that it should be.
+    #[error("the signature is not by the expected key")]
+    WrongSignature,
+    /// A leg names a provider that the platform does not list.
+    #[error("there is no provider called {0}")]
+    UnknownProvider(String),
+    /// A provider refused, or gave no usable answer. Its detail may quote a leg.
+    #[error("provider {provider}: {detail}")]
+    Provider {
+        /// Its name.
+        provider: String,
+        /// The cause, for programs.
+        code: String,
+        /// The cause, for people.
+        detail: String,
+    },
     /// A garbled circuit's output is not one of its labels.
     #[error("the garbled circuit does not decode")]
     Undecodable,
@@ -27,6 +43,9 @@ pub enum Error {
     /// A Joye-Libert key, ciphertext or proof was refused.
     #[error(transparent)]
     JoyeLibert(#[from] veilway_joye_libert::Error),
+    /// A SEAL key or ciphertext was refused.
+    #[error(transparent)]
+    Seal(#[from] veilway_seal::Error),
     /// Tables or labels do not fit their circuit.
     #[error(transparent)]
     Garbling(#[from] veilway_garbling::Error),

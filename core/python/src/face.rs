@@ -3,8 +3,8 @@
 use pyo3::prelude::*;
 use veilway_protocols::face::messages::{Request, Step, Verdict};
 use veilway_protocols::face::platform::{self, Enrolled};
-use veilway_protocols::face::{self, Profile, check_text};
-use veilway_protocols::{EntryId, Error, Seed, wire};
+use veilway_protocols::face::{self, Profile};
+use veilway_protocols::{EntryId, Error, Seed, check_text, wire};
 
 use crate::{compute, compute_alone, refusal};
 

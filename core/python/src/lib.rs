@@ -2,6 +2,8 @@
 
 mod face;
 mod locate;
+mod quote;
+mod seal;
 
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
@@ -58,12 +60,22 @@ mod _native {
     #[pymodule_export]
     use super::locate::{Header, RadioMap, encode, identifier, masks};
     #[pymodule_export]
+    use super::quote::{NodeKey, QuoteRequest, answers_reply, failure_reply, seal_note, verify};
+    #[pymodule_export]
+    use super::seal::Parameters;
+    #[pymodule_export]
     use super::{ProtocolError, pool_cpu_seconds};
 
     #[pymodule_export]
     const MIN_FACE_VALUES: usize = veilway_protocols::face::MIN_VALUES;
     #[pymodule_export]
     const MAX_FACE_VALUES: usize = veilway_protocols::face::MAX_VALUES;
+    #[pymodule_export]
+    const SLOTS: usize = veilway_protocols::quote::SLOTS;
+    #[pymodule_export]
+    const MAX_ITINERARIES: usize = veilway_protocols::quote::MAX_ITINERARIES;
+    #[pymodule_export]
+    const MAX_LEGS: usize = veilway_protocols::quote::MAX_LEGS;
     #[pymodule_export]
     const KEY_BYTES: usize = veilway_paillier::MODULUS_BYTES;
     #[pymodule_export]

@@ -1,4 +1,4 @@
-//! What an app has to handle. No message holds a user's data or a secret.
+//! What an app has to handle. No message holds a secret, and only a provider's quotes user data.
 
 /// Why an operation failed.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +30,16 @@ pub enum Error {
     /// The operator has no such thing.
     #[error("{0}")]
     NotFound(String),
+    /// A provider refused, or gave no usable answer.
+    #[error("provider {provider}: {detail}")]
+    Provider {
+        /// Its name.
+        provider: String,
+        /// The cause, for programs.
+        code: String,
+        /// The cause, for people. It may quote a leg.
+        detail: String,
+    },
     /// A ration is used up.
     #[error("{detail}")]
     Quota {

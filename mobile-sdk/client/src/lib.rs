@@ -3,27 +3,33 @@
 //! Each call returns an [`Operation`], a step machine that the host drives with its own HTTP
 //! client. The host also supplies the access token and the key that seals stored state.
 
+mod catalogue;
 mod error;
 mod face;
 mod http;
 mod locate;
 mod machine;
+mod quote;
 mod store;
 
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use veilway_protocols::Seed;
 use zeroize::Zeroizing;
 
+pub use catalogue::{Catalogue, Item, Listing};
 pub use error::{Error, Result};
 pub use face::{Face, attest as attest_face};
 pub use http::Traffic;
 pub use locate::{Located, MAX_STOCK, Venue};
 pub use machine::{Operation, Request, Response, Step};
 pub use veilway_protocols::locate::stock::FULL_BATCH;
+pub use veilway_protocols::quote::invoice::{Bill, Receipt};
+pub use veilway_protocols::quote::price::{Options as QuoteOptions, Quote};
+pub use veilway_protocols::quote::{Leg, Provider, Scheme};
 
 const MAX_NAME_BYTES: usize = 63;
 
@@ -36,6 +42,7 @@ struct Shared {
     patience: Duration,
     traffic: Mutex<Traffic>,
     layouts: Mutex<HashMap<String, Arc<veilway_protocols::locate::Venue>>>,
+    providers: Mutex<Option<(Instant, Vec<Provider>)>>,
 }
 
 impl Client {
@@ -46,12 +53,21 @@ impl Client {
             patience,
             traffic: Mutex::default(),
             layouts: Mutex::default(),
+            providers: Mutex::default(),
         })))
     }
 
     /// What has been sent and received since [`Self::new`].
     pub fn traffic(&self) -> Traffic {
         *lock(&self.0.traffic)
+    }
+
+    fn start<T, F>(&self, run: impl FnOnce(http::Platform<T>) -> F) -> Operation<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let client = self.clone();
+        Operation::new(|host| run(http::Platform { client, host }))
     }
 }
 

@@ -10,6 +10,7 @@ import_exception!(veilway._errors, NotEnrolledError);
 import_exception!(veilway._errors, NotFoundError);
 import_exception!(veilway._errors, NothingHeardError);
 import_exception!(veilway._errors, PlatformError);
+import_exception!(veilway._errors, ProviderError);
 import_exception!(veilway._errors, QuotaError);
 import_exception!(veilway._errors, StateError);
 import_exception!(veilway._errors, StockRequiredError);
@@ -27,6 +28,7 @@ pub fn raise(error: Error) -> PyErr {
         Error::LockedOut => LockedOutError::new_err(message),
         Error::Authentication(_) => AuthenticationError::new_err(message),
         Error::NotFound(_) => NotFoundError::new_err(message),
+        Error::Provider { provider, code, .. } => ProviderError::new_err((message, provider, code)),
         Error::Quota { retry_after, .. } => QuotaError::new_err((message, retry_after)),
         Error::Unavailable(_) => UnavailableError::new_err(message),
         Error::Refused { .. } | Error::Protocol(_) => PlatformError::new_err(message),

@@ -4,15 +4,18 @@ mod errors;
 mod face;
 mod locate;
 mod operation;
+mod quote;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use pyo3::prelude::*;
+use veilway_client::{Bill, QuoteOptions};
 
 use errors::raise;
 use face::Face;
 use locate::Venue;
+use operation::Operation;
 
 #[pyclass(frozen)]
 struct Client(veilway_client::Client);
@@ -32,6 +35,66 @@ impl Client {
             traffic.bytes_sent,
             traffic.bytes_received,
         )
+    }
+
+    fn listing(&self) -> Operation {
+        Operation::json(self.0.listing())
+    }
+
+    fn catalogue(&self, provider: &str) -> PyResult<Operation> {
+        self.0
+            .catalogue(provider)
+            .map(Operation::json)
+            .map_err(raise)
+    }
+
+    fn quote(
+        &self,
+        itineraries: &str,
+        scheme: &str,
+        chained: bool,
+        bundle: Option<String>,
+    ) -> PyResult<Operation> {
+        let options = QuoteOptions {
+            scheme: quote::scheme(scheme)?,
+            chained,
+            bundle,
+        };
+        Ok(Operation::json(
+            self.0.quote(quote::legs(itineraries)?, options),
+        ))
+    }
+
+    fn invoice(
+        &self,
+        legs: &str,
+        bill: (String, String, String),
+        scheme: &str,
+    ) -> PyResult<Operation> {
+        let (provider, account, reference) = bill;
+        let bill = Bill {
+            provider,
+            account,
+            reference,
+        };
+        Ok(Operation::json(self.0.invoice(
+            quote::legs(legs)?,
+            bill,
+            quote::scheme(scheme)?,
+        )))
+    }
+
+    fn report(
+        &self,
+        measure: String,
+        usage: Vec<(String, u64)>,
+        scheme: &str,
+    ) -> PyResult<Operation> {
+        Ok(Operation::json(self.0.report(
+            measure,
+            usage,
+            quote::scheme(scheme)?,
+        )))
     }
 
     fn face(&self, user: &str, model: &str) -> PyResult<Face> {

@@ -79,6 +79,15 @@ impl Operation {
         Ok(Self::new(operation.map_err(raise)?, |value| value))
     }
 
+    /// For a result that the SDK takes as JSON.
+    pub fn json<T: serde::Serialize + Send + 'static>(
+        operation: veilway_client::Operation<T>,
+    ) -> Self {
+        Self::new(operation, |value| {
+            serde_json::to_string(&value).expect("its keys are text")
+        })
+    }
+
     fn advance(&mut self, py: Python, outcome: Outcome) -> PyResult<Py<PyAny>> {
         self.0.get_mut().expect("the lock is never taken")(py, outcome)
     }

@@ -4,6 +4,7 @@ with veilway.Client(url, token=fetch_token, state_dir=path) as client:
     fix = client.venue("station").locate({"a4:2b:b0:00:1f:0c": -61})
 """
 
+from veilway._catalogue import Catalogue, Provider
 from veilway._device import Client, Traffic
 from veilway._errors import (
     AuthenticationError,
@@ -13,6 +14,7 @@ from veilway._errors import (
     NotFoundError,
     NothingHeardError,
     PlatformError,
+    ProviderError,
     QuotaError,
     StateError,
     StockRequiredError,
@@ -22,20 +24,27 @@ from veilway._errors import (
 )
 from veilway._face import Face, Login, attest_face
 from veilway._locate import Fix, Venue
+from veilway._quote import Leg, Quote, Receipt
 
 __all__ = [
     "AuthenticationError",
+    "Catalogue",
     "Client",
     "Face",
     "Fix",
     "InvalidInputError",
+    "Leg",
     "LockedOutError",
     "Login",
     "NotEnrolledError",
     "NotFoundError",
     "NothingHeardError",
     "PlatformError",
+    "Provider",
+    "ProviderError",
     "QuotaError",
+    "Quote",
+    "Receipt",
     "StateError",
     "StockRequiredError",
     "TooSoonError",

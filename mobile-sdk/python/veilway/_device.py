@@ -12,10 +12,12 @@ from typing import NamedTuple, Self
 import httpx
 
 from veilway import _client
+from veilway._catalogue import Browsing
 from veilway._driver import Driver
 from veilway._errors import InvalidInputError, StateError
 from veilway._face import Face, GrantCallback
 from veilway._locate import Venue
+from veilway._quote import Quoting
 
 _KEY_BYTES = 32
 _MAX_PATIENCE = 86_400
@@ -32,7 +34,7 @@ class Traffic(NamedTuple):
     bytes_received: int
 
 
-class Client:
+class Client(Browsing, Quoting):
     """A device. Threads may share one, and processes may share its `state_dir`.
 
     Args:

@@ -1,4 +1,4 @@
-"""What an app has to handle. No message holds a user's data or a secret."""
+"""What an app has to handle. No message holds a secret, and only a provider's quotes user data."""
 
 
 class VeilwayError(Exception):
@@ -31,6 +31,15 @@ class AuthenticationError(VeilwayError):
 
 class NotFoundError(VeilwayError):
     """The operator has no such thing."""
+
+
+class ProviderError(VeilwayError):
+    """`provider` refused or gave no usable answer, as `code` says. The message may quote a leg."""
+
+    def __init__(self, message: str, provider: str = "", code: str = "") -> None:
+        super().__init__(message)
+        self.provider = provider
+        self.code = code
 
 
 class QuotaError(VeilwayError):

@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from veilway_core import ProtocolError, face
+from veilway_files import InputError
 from veilway_platform.face.documents import Calibration
 
 from veilway_cli.face.faces import Faces
-from veilway_cli.terminal import InputError, some
+from veilway_cli.terminal import some
 
 # The circuit accepts no score from here up.
 _SCORES = 1 << 16

@@ -7,6 +7,7 @@ import click
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
+from veilway_files import InputError
 from veilway_platform.face.documents import Action
 
 from veilway_cli.api import Api, with_api
@@ -15,7 +16,7 @@ from veilway_cli.face.options import SOURCE, decimal_option, rate_option, read_f
 from veilway_cli.face.plot import draw
 from veilway_cli.names import check_name
 from veilway_cli.plots import plot_option
-from veilway_cli.terminal import InputError, json_option, print_json, print_table, say, warn
+from veilway_cli.terminal import json_option, print_json, print_table, say, warn
 
 
 @click.group()

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-
-from veilway_cli.terminal import InputError
+from veilway_files import InputError
 
 MAX_FACES = 20_000
 

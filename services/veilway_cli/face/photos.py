@@ -4,9 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import veilway
+from veilway_files import InputError
 
 from veilway_cli.face.faces import Faces, require_room
-from veilway_cli.terminal import InputError, progress_bar, some, warn
+from veilway_cli.terminal import progress_bar, some, warn
 
 _SUFFIXES = {".jpg", ".jpeg", ".png", ".pgm"}
 _UNREADABLE = {".heic", ".heif", ".webp", ".avif", ".bmp", ".tif", ".tiff", ".gif"}

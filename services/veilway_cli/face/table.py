@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from veilway_core.face import MAX_VALUES, MIN_VALUES
+from veilway_files import InputError
+from veilway_files.table import Row, Table, open_table, plain
 
 from veilway_cli.face.faces import Faces, require_room
-from veilway_cli.tables.table import Row, Table, open_table, plain
-from veilway_cli.terminal import InputError
 
 # In order of preference: `id` may well number the rows.
 _PERSON = [

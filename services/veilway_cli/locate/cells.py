@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
+from veilway_files.table import Row, Table
 from veilway_platform.locate.documents import MAX_COORDINATE, MAX_LABEL_LENGTH
-
-from veilway_cli.tables.table import Row, Table
 
 _BLANKS = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NOT_HEARD = (100, 127)

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import click
+from veilway_files import InputError
+from veilway_files.table import Table, plain
 
 from veilway_cli.api import Command
-from veilway_cli.tables.table import Table, plain
-from veilway_cli.terminal import InputError, some
+from veilway_cli.terminal import some
 
 # Each role's usual names, best first. Two columns in one group are ambiguous.
 _USUAL = {

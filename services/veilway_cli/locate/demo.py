@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 import veilway
+from veilway_files import InputError
 
 from veilway_cli.api import remote_options
 from veilway_cli.locate import accuracy, sample
@@ -18,7 +19,7 @@ from veilway_cli.locate.survey import read_scans, require_match, require_places
 from veilway_cli.locate.walk import Walk, walk
 from veilway_cli.plots import plot_option
 from veilway_cli.stage import Stage, open_stage
-from veilway_cli.terminal import InputError, json_option, print_json, print_table, say, size
+from veilway_cli.terminal import json_option, print_json, print_table, say, size
 
 _STOCKED = 3
 _KINDS = {"direct": "With no stock", "stocked": "From stock", "preparation": "Stocking, ahead"}

@@ -4,10 +4,10 @@ import math
 import statistics
 from collections.abc import Sequence
 
+from veilway_files import InputError
 from veilway_platform.locate.documents import Units
 
 from veilway_cli.locate.cells import Place
-from veilway_cli.terminal import InputError
 
 _METRES_PER_DEGREE = 6_371_008.8 * math.pi / 180
 

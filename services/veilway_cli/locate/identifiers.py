@@ -6,11 +6,12 @@ from itertools import islice
 from pathlib import Path
 
 from veilway_core.locate import identifier
+from veilway_files import InputError
+from veilway_files.table import Row, Table, open_table, plain
 
 from veilway_cli.locate.columns import is_broadcast
 from veilway_cli.locate.scans import Scans
-from veilway_cli.tables.table import Row, Table, open_table, plain
-from veilway_cli.terminal import InputError, some
+from veilway_cli.terminal import some
 
 _ID_HEADINGS = {"bssid", "mac", "macaddress", "id", "identifier", "beacon", "beaconid", "uuid"}
 

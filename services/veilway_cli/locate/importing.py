@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 from veilway_core import locate
+from veilway_files import InputError
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Units
 
 from veilway_cli.api import Api, Command
@@ -13,7 +14,7 @@ from veilway_cli.locate import accuracy, mapping
 from veilway_cli.locate.columns import is_broadcast
 from veilway_cli.locate.geometry import tell_units
 from veilway_cli.locate.scans import Scans
-from veilway_cli.terminal import InputError, size, some
+from veilway_cli.terminal import size, some
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,12 @@
 from collections import Counter
 
 from veilway_core.locate import identifier
+from veilway_files import InputError
+from veilway_files.table import Table
 
 from veilway_cli.locate.cells import Places, Signals, is_blank
 from veilway_cli.locate.columns import Reading
 from veilway_cli.locate.scans import Readings, Scans
-from veilway_cli.tables.table import Table
-from veilway_cli.terminal import InputError
 
 
 def read_long(table: Table, roles: dict[str, int], reading: Reading) -> Scans:

@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from veilway_core import locate
+from veilway_files import InputError
 from veilway_platform.locate.documents import RadioMap, ReferencePoint, Units
 
 from veilway_cli.locate.cells import WEAKEST_DBM, Place
 from veilway_cli.locate.geometry import to_metres
 from veilway_cli.locate.scans import Scans
-from veilway_cli.terminal import InputError
 
 
 @dataclass(frozen=True)

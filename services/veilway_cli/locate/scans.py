@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from veilway_files import InputError
+
 from veilway_cli.locate.cells import Place
-from veilway_cli.terminal import InputError
 
 MAX_SCANS = 500_000
 MAX_READINGS = 10_000_000

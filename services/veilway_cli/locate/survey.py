@@ -4,6 +4,8 @@ from itertools import islice
 from pathlib import Path
 
 from veilway_core.locate import identifier
+from veilway_files import InputError
+from veilway_files.table import Table, open_table
 from veilway_platform.locate.documents import MAX_IDENTIFIER_LENGTH
 
 from veilway_cli.locate.cells import Place, Places
@@ -18,8 +20,7 @@ from veilway_cli.locate.identifiers import rename
 from veilway_cli.locate.long import read_long
 from veilway_cli.locate.scans import MAX_SCANS, Scans
 from veilway_cli.locate.wide import read_wide
-from veilway_cli.tables.table import Table, open_table
-from veilway_cli.terminal import InputError, some
+from veilway_cli.terminal import some
 
 
 def read_scans(path: Path, coordinates: Path | None, reading: Reading) -> Scans:

@@ -2,12 +2,12 @@
 
 from collections import Counter
 
+from veilway_files import InputError, numbers
+from veilway_files.table import Table, plain
+
 from veilway_cli.locate.cells import Places, Signals, is_blank
 from veilway_cli.locate.columns import Reading, is_access_point
 from veilway_cli.locate.scans import Scans
-from veilway_cli.tables import numbers
-from veilway_cli.tables.table import Table, plain
-from veilway_cli.terminal import InputError
 
 _PLAUSIBLE_DBM = (-200, -15)
 _ADVICE = " (to skip the column, give --ignore-column)"

@@ -60,7 +60,7 @@ class KafkaQueue:
         closing = threading.Event()
         reports = threading.Thread(target=self._serve_reports, args=[closing], daemon=True)
         reports.start()
-        listener = asyncio.create_task(self._listen())
+        listener = asyncio.create_task(redis.listen(self._redis, self._channel, self._notify))
         try:
             yield
         finally:
@@ -178,16 +178,6 @@ class KafkaQueue:
             waiters.remove(notice)
             if not waiters:
                 del self._waiters[keys.name]
-
-    async def _listen(self) -> None:
-        while True:
-            with suppress(ProblemError, OSError), redis.outages():
-                async with self._redis.pubsub(ignore_subscribe_messages=True) as subscription:
-                    await subscription.subscribe(self._channel)
-                    while True:
-                        if message := await subscription.get_message(timeout=60):
-                            self._notify(message["data"])
-            await asyncio.sleep(0.5)
 
     def _notify(self, message: bytes) -> None:
         name, _, reply = message.partition(b" ")

@@ -1,7 +1,8 @@
 """Redis connections and key names. Every key expires, so `volatile-lru` can evict any of them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import redis
@@ -35,6 +36,18 @@ def connect_async(settings: Settings) -> redis.asyncio.Redis:
         url(settings), max_connections=32, timeout=5, retry=AsyncRetry(NoBackoff(), 1), **_TIMEOUTS
     )
     return redis.asyncio.Redis.from_pool(pool)
+
+
+async def listen(client: redis.asyncio.Redis, channel: str, hear: Callable[[bytes], None]) -> None:
+    """Passes on a channel's messages until cancelled, through any outage."""
+    while True:
+        with suppress(ProblemError, OSError), outages():
+            async with client.pubsub(ignore_subscribe_messages=True) as subscription:
+                await subscription.subscribe(channel)
+                while True:
+                    if message := await subscription.get_message(timeout=60):
+                        hear(message["data"])
+        await asyncio.sleep(0.5)
 
 
 class JobKeys:

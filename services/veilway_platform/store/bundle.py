@@ -4,7 +4,10 @@ from veilway_platform.face.calibrations import Calibrations
 from veilway_platform.face.templates import Templates
 from veilway_platform.keys import Key
 from veilway_platform.locate.venues import Venues
+from veilway_platform.quote.providers import Providers
+from veilway_platform.quote.reports import Reports
 from veilway_platform.settings import Settings
+from veilway_platform.statistics.rounds import Rounds
 from veilway_platform.store.api_keys import ApiKeys
 from veilway_platform.store.database import Database
 from veilway_platform.store.demands import Demands
@@ -26,5 +29,8 @@ class Store:
         self.demands = Demands(database, settings)
         self.calibrations = Calibrations(database)
         self.templates = Templates(database)
+        self.providers = Providers(database)
+        self.reports = Reports(database)
+        self.rounds = Rounds(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)

@@ -11,8 +11,7 @@ from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, exc
 from sqlalchemy.dialects.postgresql import Insert as PostgresqlInsert
 from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
 
-from veilway_platform.problems import Code, ProblemError
-from veilway_platform.settings import SettingsError
+from veilway_platform.problems import Code, ProblemError, SettingsError
 
 _log = structlog.get_logger()
 

@@ -219,3 +219,37 @@ face_templates = Table(
     UniqueConstraint("device", "user_id"),
     Index(None, "tenant", "user_id"),
 )
+
+providers = Table(
+    "providers",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("currency", String),
+    _required("digits", Integer),
+    _required("encryption_key", String),
+    _required("signing_key", String),
+    _required("published_at", BigInteger),
+    _required("catalogue", LargeBinary),
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("id", LargeBinary, primary_key=True),
+    _tenant(index=True),
+    _required("day", Integer),
+    _required("measure", String),
+    _required("value", BigInteger),
+)
+
+rounds = Table(
+    "rounds",
+    metadata,
+    Column("id", String, primary_key=True),
+    _tenant(index=True),
+    _required("opened_at", BigInteger),
+    _required("terms", JSON),
+    Column("failure", String),
+    Column("result", JSON),
+)

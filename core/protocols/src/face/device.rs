@@ -6,9 +6,9 @@ use zeroize::Zeroizing;
 
 use super::decision::{CIRCUIT, PLATFORM_BITS, device_input};
 use super::messages::{self, Step, context, request};
-use super::{Model, Vector, check_text, enrolment};
+use super::{Model, Vector, enrolment};
 use crate::labels::{Labels, expand_labels};
-use crate::{EntryId, Result, Seed, derive, wire};
+use crate::{EntryId, Result, Seed, check_text, derive, wire};
 
 /// Waits for the masked scores.
 pub struct Probing<'a> {

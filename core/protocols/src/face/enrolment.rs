@@ -4,8 +4,8 @@ use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use veilway_joye_libert::{PublicKey, Template};
 
-use super::{Model, check_text};
-use crate::{Result, Seed, wire};
+use super::Model;
+use crate::{Result, Seed, check_text, wire};
 
 /// Names the key and the model of a template, so that a device knows which probe fits it.
 pub type Profile = [u8; 32];

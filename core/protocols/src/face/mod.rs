@@ -21,17 +21,3 @@ pub mod platform;
 
 pub use enrolment::{Enrolment, Invitation, Profile};
 pub use model::{MAX_VALUES, MIN_VALUES, Model, NORM, Vector};
-
-use crate::Result;
-use crate::error::require;
-
-/// The longest user id or nonce, in bytes.
-pub const MAX_TEXT_BYTES: usize = 255;
-
-/// Checks a user id or a nonce, which `what` names.
-pub fn check_text(what: &str, text: &str) -> Result<()> {
-    let fits = (1..=MAX_TEXT_BYTES).contains(&text.len()) && !text.contains(char::is_control);
-    require(fits, || {
-        format!("{what} must be 1 to {MAX_TEXT_BYTES} bytes of text, on one line")
-    })
-}

@@ -4,12 +4,10 @@ mod keyring;
 mod session;
 
 use veilway_protocols::face::messages::Step;
-use veilway_protocols::face::{Enrolment, Invitation, check_text};
-use veilway_protocols::{EntryId, Seed, wire};
+use veilway_protocols::face::{Enrolment, Invitation};
+use veilway_protocols::{EntryId, Seed, check_text, wire};
 use zeroize::Zeroizing;
 
-use crate::http::Platform;
-use crate::machine::Host;
 use crate::{Client, Error, Operation, Result, check_name, random};
 use keyring::Keyring;
 use session::Session;
@@ -85,12 +83,9 @@ impl Face {
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        Operation::new(|host: Host<T>| {
+        self.client.start(|platform| {
             run(Session {
-                platform: Platform {
-                    client: self.client.clone(),
-                    host,
-                },
+                platform,
                 keyring: Keyring::new(&self.client, &self.user),
                 face: self.clone(),
             })

@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import IO, NamedTuple
 
-from veilway_cli.tables import numbers
-from veilway_cli.terminal import InputError
+from veilway_files import InputError, numbers
 
 MAX_CHARACTERS = 1_000_000_000
 MAX_LINES = 12_000_000
@@ -152,7 +151,7 @@ def open_table(path: Path, decimal: str | None = None) -> Iterator[Table]:
                 raise InputError(f"{path} is a workbook or an archive: save the table as CSV")
             stream = gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
             with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-                yield Table(path, _lines(path, text), decimal)
+                yield Table(path, limited_lines(path, text), decimal)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     except (OSError, EOFError, zlib.error) as error:
@@ -164,7 +163,7 @@ def plain(name: str) -> str:
     return re.sub(r"[(\[].*|[\W_]", "", name).casefold()
 
 
-def _lines(path: Path, text: TextIO) -> Iterator[str]:
+def limited_lines(path: Path | str, text: IO[str]) -> Iterator[str]:
     total = 0
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         total += len(line)

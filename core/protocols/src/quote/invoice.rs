@@ -1,0 +1,125 @@
+//! The device's side of an invoice. Only the billing provider can decrypt its total.
+
+use serde::{Deserialize, Serialize};
+use veilway_seal::{Parameters, Purpose};
+use zeroize::Zeroizing;
+
+use super::messages::{Request, Step};
+use super::order::{Trip, answer, blame, find, open_note, parcel, reply_key};
+use super::provider::commitment;
+use super::{Leg, Provider, Scheme, context};
+use crate::{Result, Seed, check_text, derive, envelope, wire};
+
+/// Who bills whom. Only the billing provider sees the account and the reference.
+#[derive(Clone, Debug, Serialize)]
+pub struct Bill {
+    /// The billing provider's name.
+    pub provider: String,
+    /// What it knows the customer by.
+    pub account: String,
+    /// Names this trip. An account is billed once for each reference.
+    pub reference: String,
+}
+
+/// What the billing provider recorded.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The price, in the currency's minor unit.
+    pub amount: u64,
+    /// An ISO 4217 code.
+    pub currency: String,
+    /// The decimal places of its minor unit.
+    pub digits: u8,
+    /// Whether tax is still to be added to some of the price.
+    pub tax_to_add: bool,
+}
+
+#[derive(Serialize)]
+struct SealedBill<'a> {
+    #[serde(with = "hex")]
+    reply_key: Seed,
+    currency: &'a str,
+    account: &'a str,
+    reference: &'a str,
+}
+
+/// Waits for the billing provider's key, and then for its receipt.
+pub struct Invoicing<'a> {
+    parameters: &'static Parameters,
+    trip: Trip<'a>,
+    bill: &'a Bill,
+    biller: &'a Provider,
+    /// For the orders, and for the bill: the billing provider may also carry a leg.
+    seeds: [Zeroizing<Seed>; 2],
+}
+
+impl<'a> Invoicing<'a> {
+    /// The state, and the request for `key`. The seed must serve this invoice only.
+    pub fn new(
+        legs: &'a Vec<Leg>,
+        known: &'a [Provider],
+        scheme: Scheme,
+        bill: &'a Bill,
+        seed: &Seed,
+    ) -> Result<(Self, Vec<u8>)> {
+        check_text("an account", &bill.account)?;
+        check_text("a reference", &bill.reference)?;
+        let parameters = Parameters::of(scheme, Purpose::Sum);
+        let state = Self {
+            parameters,
+            trip: Trip::new(std::slice::from_ref(legs), known, parameters)?,
+            bill,
+            biller: find(known, &bill.provider)?,
+            seeds: ["orders", "bill"].map(|purpose| derive(seed, purpose)),
+        };
+        let commitment = commitment(&state.reply_key());
+        let request = state.request(Step::Key {
+            provider: bill.provider.clone(),
+            commitment,
+        });
+        Ok((state, request))
+    }
+
+    /// Takes the reply to `key`, and returns the request for `price`.
+    pub fn order(&self, reply: &[u8]) -> Result<Vec<u8>> {
+        let (parameters, signed) = (self.parameters, answer(reply, &[])?);
+        let signed_for = context("billing key", parameters, &commitment(&self.reply_key()));
+        let key = envelope::verify(&self.biller.address.signing_key, &signed_for, &signed)
+            .map_err(blame(self.biller))?;
+        let bill = SealedBill {
+            reply_key: *self.reply_key(),
+            currency: &self.trip.providers[0].currency,
+            account: &self.bill.account,
+            reference: &self.bill.reference,
+        };
+        Ok(self.request(Step::Price {
+            chained: false,
+            key: key.to_vec().into(),
+            relinearisation_key: Default::default(),
+            orders: self.trip.seal(parameters, key, true, &self.seeds[0])?,
+            bill: Some(parcel(
+                self.biller,
+                &context("bill", parameters, &[]),
+                &bill,
+                &self.seeds[1],
+            )?),
+        }))
+    }
+
+    /// Takes the reply to `price`.
+    pub fn finish(self, reply: &[u8]) -> Result<Receipt> {
+        let receipt = answer(reply, &[&self.seeds[0], &self.seeds[1]])?;
+        open_note(&self.reply_key(), &receipt).map_err(blame(self.biller))
+    }
+
+    fn reply_key(&self) -> Zeroizing<Seed> {
+        reply_key(&self.seeds[1], &self.biller.name)
+    }
+
+    fn request(&self, step: Step) -> Vec<u8> {
+        wire::encode(&Request {
+            parameters: self.parameters.name.into(),
+            step,
+        })
+    }
+}

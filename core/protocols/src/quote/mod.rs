@@ -1,0 +1,68 @@
+//! Sums over mobility providers, under one-time SEAL keys.
+//!
+//! - [`price`]: the device seals each provider's legs to it. Providers encrypt their figures, the
+//!   platform or they themselves add them, and the device decrypts the total. A bundle multiplies
+//!   that by a provider's encrypted discount.
+//! - [`invoice`]: the same, under a billing provider's key.
+//! - [`report`]: providers encrypt rates under the platform's key, and the device weighs them.
+//!
+//! [`provider`] is the edge node's side, apart from what SEAL does there.
+//!
+//! # What leaks
+//!
+//! The platform learns which providers took part, and which of them refused. A provider learns its
+//! own legs. A device learns any provider's price by asking for that provider alone, and can read a
+//! product's factors by making a malformed key.
+
+pub mod invoice;
+mod leg;
+pub mod messages;
+mod order;
+pub mod price;
+pub mod provider;
+pub mod report;
+
+use serde::{Deserialize, Serialize};
+pub use veilway_seal::Scheme;
+use veilway_seal::{Parameters, Purpose};
+
+use crate::envelope::Address;
+pub use leg::Leg;
+
+/// The most itineraries in a request.
+pub const MAX_ITINERARIES: usize = 16;
+/// The most legs in an itinerary.
+pub const MAX_LEGS: usize = 16;
+/// The slots of each itinerary: its price, seconds, metres and grams of CO2, then for each of the
+/// last three the providers that do not know it, and then those whose price lacks tax.
+pub const SLOTS: usize = 8;
+
+/// The most providers in a request, and the largest figure. Together they fit the parameters.
+pub fn limits(parameters: &Parameters) -> (usize, u64) {
+    match parameters.purpose {
+        Purpose::Sum => (8, 1_000_000_000),
+        Purpose::Product => (4, 10_000_000),
+        Purpose::Flooded => (8, 100_000),
+    }
+}
+
+/// A provider, as the platform lists it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Provider {
+    /// The operator's name for it.
+    pub name: String,
+    /// An ISO 4217 code.
+    pub currency: String,
+    /// The decimal places of that currency's minor unit.
+    pub digits: u8,
+    /// Its keys.
+    #[serde(flatten)]
+    pub address: Address,
+}
+
+/// Binds what is sealed or signed to its use, its parameters and a key.
+fn context(what: &str, parameters: &Parameters, key: &[u8]) -> [u8; 32] {
+    let mut hasher = blake3::Hasher::new_derive_key("veilway quote 1 context");
+    hasher.update(format!("{}:{what}:{}:", what.len(), parameters.name).as_bytes());
+    hasher.update(key).finalize().into()
+}

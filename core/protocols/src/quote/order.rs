@@ -1,0 +1,200 @@
+//! What a device and a provider say past the platform: JSON, padded and sealed.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+use veilway_seal::Parameters;
+use zeroize::Zeroizing;
+
+use super::messages::{Parcel, Reply};
+use super::{Leg, MAX_ITINERARIES, MAX_LEGS, Provider, context, limits};
+use crate::error::require;
+use crate::{EntryId, Error, Result, Seed, derive, envelope, sealing, wire};
+
+/// Up to this size, which is about eight legs, all parcels look alike.
+const LEAST_BYTES: usize = 2048;
+
+#[derive(Serialize)]
+struct Order<'a> {
+    #[serde(with = "hex")]
+    reply_key: Seed,
+    currency: &'a str,
+    price_only: bool,
+    /// For each itinerary, the provider's runs of consecutive legs.
+    itineraries: Vec<Vec<&'a [Leg]>>,
+}
+
+#[derive(Deserialize)]
+struct Refusal {
+    code: String,
+    detail: String,
+}
+
+/// Itineraries whose providers are known and share a currency.
+pub(super) struct Trip<'a> {
+    itineraries: &'a [Vec<Leg>],
+    /// In order of name, which says nothing of the order of travel.
+    pub providers: Vec<&'a Provider>,
+}
+
+impl<'a> Trip<'a> {
+    pub fn new(
+        itineraries: &'a [Vec<Leg>],
+        known: &'a [Provider],
+        parameters: &Parameters,
+    ) -> Result<Self> {
+        let fits = |legs: &Vec<Leg>| (1..=MAX_LEGS).contains(&legs.len());
+        require(
+            (1..=MAX_ITINERARIES).contains(&itineraries.len()) && itineraries.iter().all(fits),
+            || {
+                format!(
+                    "a request takes 1 to {MAX_ITINERARIES} itineraries, of 1 to {MAX_LEGS} legs each"
+                )
+            },
+        )?;
+        let provider = |leg: &Leg| leg.check().and_then(|()| find(known, &leg.provider));
+        let mut providers = itineraries
+            .iter()
+            .flatten()
+            .map(provider)
+            .collect::<Result<Vec<_>>>()?;
+        providers.sort_by_key(|provider| &provider.name);
+        providers.dedup();
+
+        let (most, first) = (limits(parameters).0, providers[0]);
+        require(providers.len() <= most, || {
+            format!("this request may name {most} providers at most")
+        })?;
+        match providers
+            .iter()
+            .find(|other| other.currency != first.currency)
+        {
+            Some(other) => Err(Error::Invalid(format!(
+                "{} charges in {} and {} in {}, and currencies cannot be mixed",
+                first.name, first.currency, other.name, other.currency
+            ))),
+            None => Ok(Self {
+                itineraries,
+                providers,
+            }),
+        }
+    }
+
+    /// Each provider's legs, which open only beside this very key.
+    pub fn seal(
+        &self,
+        parameters: &Parameters,
+        key: &[u8],
+        price_only: bool,
+        seed: &Seed,
+    ) -> Result<Vec<Parcel>> {
+        let context = context("order", parameters, key);
+        let seal = |provider: &&Provider| {
+            let runs = |legs: &'a Vec<Leg>| {
+                let runs = legs.chunk_by(|one, next| one.provider == next.provider);
+                runs.filter(|run| run[0].provider == provider.name)
+                    .collect()
+            };
+            let order = Order {
+                reply_key: *reply_key(seed, &provider.name),
+                currency: &provider.currency,
+                price_only,
+                itineraries: self.itineraries.iter().map(runs).collect(),
+            };
+            parcel(provider, &context, &order, seed)
+        };
+        self.providers.iter().map(seal).collect()
+    }
+}
+
+pub(super) fn find<'a>(known: &'a [Provider], name: &str) -> Result<&'a Provider> {
+    let found = known.iter().find(|provider| provider.name == name);
+    found.ok_or_else(|| Error::UnknownProvider(name.chars().take(64).collect()))
+}
+
+/// What a provider's notes to the device are sealed under.
+pub(super) fn reply_key(seed: &Seed, provider: &str) -> Zeroizing<Seed> {
+    derive(seed, &format!("reply key of {provider}"))
+}
+
+pub(super) fn parcel(
+    provider: &Provider,
+    context: &[u8],
+    content: &impl Serialize,
+    seed: &Seed,
+) -> Result<Parcel> {
+    let json = padded(serde_json::to_vec(content).expect("its keys are text"));
+    let seed = derive(seed, &format!("parcel for {}", provider.name));
+    Ok(Parcel {
+        provider: provider.name.clone(),
+        sealed: envelope::seal(&provider.address.encryption_key, context, &json, &seed)?.into(),
+    })
+}
+
+pub(super) fn padded(mut json: Vec<u8>) -> Zeroizing<Vec<u8>> {
+    json.resize(json.len().max(LEAST_BYTES).next_power_of_two(), b' ');
+    Zeroizing::new(json)
+}
+
+pub(super) fn open_note<T: DeserializeOwned>(reply_key: &Seed, note: &[u8]) -> Result<T> {
+    serde_json::from_slice(&sealing::open(reply_key, note)?).map_err(|_| Error::Malformed)
+}
+
+/// A reply's entry, key and answers, or the error that names the provider that failed. A note may
+/// be sealed under the reply key of any of `seeds`.
+pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf, Vec<ByteBuf>)> {
+    let (provider, cause, note) = match wire::decode(reply)? {
+        Reply::Answers {
+            entry,
+            key,
+            answers,
+        } => return Ok((entry, key, answers)),
+        Reply::Failed {
+            provider,
+            cause,
+            note,
+        } => (provider, cause, note),
+    };
+    let refusal = seeds
+        .iter()
+        .find_map(|seed| open_note(&reply_key(seed, &provider), &note).ok());
+    let Refusal { code, detail } = refusal.unwrap_or_else(|| Refusal {
+        detail: match cause.as_str() {
+            "silent" => "it did not answer in time",
+            "wrong-key" => "its node does not have the key that it published",
+            "no-rate" => "it has no such rate",
+            "no-billing" => "it does no billing",
+            _ => "its answer cannot be used",
+        }
+        .into(),
+        code: cause,
+    });
+    Err(Error::Provider {
+        provider,
+        code,
+        detail,
+    })
+}
+
+/// The one answer of a reply.
+pub(super) fn answer(reply: &[u8], seeds: &[&Seed]) -> Result<ByteBuf> {
+    let [answer] = answers(reply, seeds)?
+        .2
+        .try_into()
+        .map_err(|_| Error::Malformed)?;
+    Ok(answer)
+}
+
+/// For an answer that came, and fails its checks.
+pub(super) fn blame(provider: &Provider) -> impl Fn(Error) -> Error {
+    |error| Error::Provider {
+        provider: provider.name.clone(),
+        code: if error == Error::WrongSignature {
+            "wrong-key"
+        } else {
+            "malformed"
+        }
+        .into(),
+        detail: error.to_string(),
+    }
+}

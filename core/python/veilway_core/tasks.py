@@ -1,0 +1,95 @@
+"""What the platform asks of an edge node, and what it answers: MessagePack, with named fields."""
+
+from datetime import date
+from typing import Literal
+
+import msgspec
+
+Phase = Literal["commit", "reveal", "encrypt", "decrypt"]
+
+HOURS = 24
+MAX_CELLS = 8_000
+MIN_PROVIDERS, MAX_PROVIDERS = 3, 10
+
+
+class Price(msgspec.Struct, tag=True):
+    """Gets the provider's encrypted figures, added to any that came before."""
+
+    parameters: str
+    key: bytes
+    order: bytes
+    bundle: list[str] = []
+    """All the providers, if this one is asked for a bundle discount. That is a second part."""
+    relinearisation_key: bytes = b""
+    """If given, the provider applies that discount itself."""
+
+
+class BillingKey(msgspec.Struct, tag=True):
+    parameters: str
+    commitment: bytes
+
+
+class Bill(msgspec.Struct, tag=True):
+    parameters: str
+    bill: bytes
+    total: bytes
+
+
+class Rate(msgspec.Struct, tag=True):
+    parameters: str
+    key: bytes
+    measure: str
+    reply_key: bytes
+
+
+class Grid(msgspec.Struct, frozen=True):
+    """Cells are numbered along each row, from the south-west."""
+
+    south: float
+    west: float
+    north: float
+    east: float
+    rows: int
+    columns: int
+
+
+class Terms(msgspec.Struct, frozen=True):
+    """What a round of statistics fixes. Its vector is trips and seconds, by hour and then
+    by cell."""
+
+    round: str
+    roster: list[tuple[str, bytes]]
+    """Each provider's name and signing key."""
+    first_day: date
+    last_day: date
+    zone: str
+    grid: Grid | None
+
+    @property
+    def cells(self) -> int:
+        return self.grid.rows * self.grid.columns if self.grid else 0
+
+
+class Statistics(msgspec.Struct, tag=True):
+    terms: Terms
+    phase: Phase
+
+
+Task = Price | BillingKey | Bill | Rate | Statistics
+
+
+class Delivery(msgspec.Struct):
+    id: str
+    """Random, and all that a provider knows the transaction by."""
+    deadline: float
+    task: Task
+    earlier: list[bytes]
+    """The running sum, or every provider's answer in the last phase."""
+
+
+class Answer(msgspec.Struct):
+    parts: list[bytes] = []
+    failure: str = ""
+    """A cause that the platform may know."""
+    note: bytes = b""
+    """The rest of the cause, sealed for the device."""

@@ -1,0 +1,185 @@
+"""GBFS `system_pricing_plans`, versions 2.2 to 3.1."""
+
+import json
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import groupby
+
+import msgspec
+from veilway_files import InputError
+
+from veilway_edge.fares import Fare, FareError, Leg, Passes, needs, only_currency
+
+_SINGLE = re.compile(r"single|one.?way|per (ride|trip)|flat|einzel|unitaire|enkel|sencillo", re.I)
+_MAX_PERIODS = 1_000
+_ZERO = Decimal(0)
+
+
+def _check(*amounts: Decimal | None) -> None:
+    if not all(one is None or (one.is_finite() and 0 <= one <= 10**12) for one in amounts):
+        raise ValueError("a number is negative or too large")
+
+
+class _Segment(msgspec.Struct):
+    start: Decimal
+    rate: Decimal
+    interval: Decimal
+    end: Decimal | None = None
+
+    def __post_init__(self) -> None:
+        _check(self.start, self.rate.copy_abs(), self.interval, self.end)
+
+    def charge(self, used: Decimal) -> Decimal:
+        """Each interval that has begun is charged. An interval of 0 is charged once."""
+        inside = (used if self.end is None else min(used, self.end)) - self.start
+        if inside <= 0:
+            return _ZERO
+        return self.rate * (math.ceil(inside / self.interval) if self.interval else 1)
+
+
+class _Cap(msgspec.Struct):
+    duration: Decimal
+    price: Decimal
+
+    def __post_init__(self) -> None:
+        _check(self.duration, self.price)
+
+
+class _Text(msgspec.Struct):
+    text: str
+
+
+class _Plan(msgspec.Struct):
+    plan_id: str | int
+    name: str | list[_Text]
+    currency: str
+    price: Decimal
+    is_taxable: bool
+    per_km_pricing: list[_Segment] | None = None
+    per_min_pricing: list[_Segment] | None = None
+    fare_capping: _Cap | None = None
+
+    def __post_init__(self) -> None:
+        _check(self.price)
+
+    @property
+    def names(self) -> list[str]:
+        return (
+            [self.name] if isinstance(self.name, str) else [one.text for one in self.name] or [""]
+        )
+
+    def for_time(self, minutes: Decimal) -> Decimal:
+        return sum((segment.charge(minutes) for segment in self.per_min_pricing or ()), _ZERO)
+
+    def for_distance(self, km: Decimal | None) -> Decimal:
+        return sum((segment.charge(km or _ZERO) for segment in self.per_km_pricing or ()), _ZERO)
+
+
+class _Plans(msgspec.Struct):
+    plans: list[_Plan]
+
+
+class _Feed(msgspec.Struct):
+    data: _Plans
+
+
+class Gbfs:
+    def __init__(self, content: bytes, source: str, passes: Passes, currency: str | None) -> None:
+        try:
+            plans = msgspec.convert(
+                json.loads(content, parse_float=Decimal), _Feed, strict=False
+            ).data.plans
+        except (ValueError, RecursionError, msgspec.ValidationError) as error:
+            raise InputError(f"{source} is no GBFS system_pricing_plans file: {error}") from None
+        self._plans, self._passes = {str(plan.plan_id): plan for plan in plans}, passes
+        if len(self._plans) != len(plans):
+            raise InputError(f"{source} has two plans with one plan_id")
+        self.currency = only_currency({plan.currency for plan in plans}, currency, source)
+
+    def catalogue(self) -> dict[str, dict[str, str]]:
+        return {"plans": {plan_id: plan.names[0] for plan_id, plan in self._plans.items()}}
+
+    def price(self, legs: Sequence[Leg]) -> Fare:
+        """Each leg pays its own base price. Legs on one plan share its cap."""
+        total, tax_to_add = _ZERO, False
+        planned = sorted(
+            ((self._plan(leg), leg) for leg in legs), key=lambda pair: str(pair[0].plan_id)
+        )
+        for plan, pairs in groupby(planned, key=lambda pair: pair[0]):
+            own = [leg for _, leg in pairs]
+            fare = sum(
+                plan.price + plan.for_time(leg.minutes or _ZERO) + plan.for_distance(leg.km)
+                for leg in own
+            )
+            if plan.fare_capping and fare > plan.fare_capping.price:
+                fare = _capped(plan, plan.fare_capping, own)
+            total, tax_to_add = total + max(fare, _ZERO), tax_to_add or plan.is_taxable
+        return Fare(total, tax_to_add)
+
+    def _plan(self, leg: Leg) -> _Plan:
+        if leg.plan is None and len(self._plans) > 1:
+            raise needs("plan")
+        plan = next(iter(self._plans.values())) if leg.plan is None else self._plans.get(leg.plan)
+        if plan is None:
+            raise FareError("unknown-plan", f"there is no plan {leg.plan}")
+        # With no rates, the price may be that of a whole season.
+        names, has_rates = " ".join(plan.names), plan.per_km_pricing or plan.per_min_pricing
+        if self._passes.include(
+            str(plan.plan_id), names, if_unsure=not (has_rates or _SINGLE.search(names))
+        ):
+            raise FareError(
+                "pass", f"plan {plan.plan_id} is taken to be a pass, and not one ride's price"
+            )
+        if plan.currency.upper() != self.currency:
+            raise FareError("currency", f"plan {plan.plan_id} is in {plan.currency}")
+        if plan.per_min_pricing and leg.minutes is None:
+            raise needs("minutes")
+        if plan.per_km_pricing and leg.km is None:
+            raise needs("km")
+        return plan
+
+
+def _capped(plan: _Plan, cap: _Cap, legs: list[Leg]) -> Decimal:
+    """The cap holds in each period from the first departure. A leg's kilometres may fall in its
+    first period or its last, so the fare is known only if that makes no difference."""
+    if not cap.duration:
+        return cap.price
+    fares = set()
+    for side in (0, -1):
+        charges = defaultdict[int, Decimal](Decimal)
+        for start, minutes, leg in _timeline(legs):
+            first = math.floor(start / cap.duration)
+            periods = range(first, max(first + 1, math.ceil((start + minutes) / cap.duration)))
+            if len(periods) > _MAX_PERIODS:
+                raise FareError("ambiguous", "the leg spans too many of the cap's periods")
+            charges[first] += plan.price
+            charges[periods[side]] += plan.for_distance(leg.km)
+            for period in periods:
+                before, after = (
+                    min(max(edge * cap.duration - start, _ZERO), minutes)
+                    for edge in (period, period + 1)
+                )
+                charges[period] += plan.for_time(after) - plan.for_time(before)
+        fares.add(sum((min(charge, cap.price) for charge in charges.values()), _ZERO))
+    if len(fares) > 1:
+        raise FareError(
+            "ambiguous", "the fare depends on which of the cap's periods the km fall in"
+        )
+    return fares.pop()
+
+
+def _timeline(legs: list[Leg]) -> Iterator[tuple[Decimal, Decimal, Leg]]:
+    """Each leg's start and length in minutes. One with no `depart` follows the last at once."""
+    start, origin = _ZERO, legs[0].departure
+    for leg in legs:
+        if leg.minutes is None:
+            raise needs("minutes", "the plan's cap is for a time")
+        if origin and (departure := leg.departure):
+            if (origin.tzinfo is None) != (departure.tzinfo is None):
+                raise FareError("invalid-leg", "give every depart with its offset, or none")
+            start = Decimal(int((departure - origin).total_seconds())) / 60
+        yield start, leg.minutes, leg
+        start += leg.minutes

@@ -1,0 +1,129 @@
+"""A feed's files, zipped or in a folder, also after a spreadsheet has saved them."""
+
+import csv
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import date
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+
+from veilway_files import InputError
+from veilway_files.table import limited_lines
+
+_MAX_TITLE_ROWS = 20
+_MAX_ROWS = 2_000_000
+
+_Entry = Path | zipfile.Path
+
+
+class Record(dict[str, str]):
+    """A row. A column that the file lacks is empty."""
+
+    place = ""
+
+    def __missing__(self, _column: str) -> str:
+        return ""
+
+    def fault(self, column: str, problem: str) -> InputError:
+        return InputError(f"{self.place}, column {column}: {self[column][:40]!r} {problem}")
+
+    def money(self, column: str) -> Decimal:
+        """Three digits after a comma may be thousands, and are refused."""
+        if not re.fullmatch(r"-?(?=.*\d)\d{0,12}(\.\d{0,9}|,\d{1,2})?", self[column]):
+            raise self.fault(column, "is not an amount, such as 2.50")
+        return Decimal(self[column].replace(",", "."))
+
+    def count(self, column: str) -> int | None:
+        if not re.fullmatch(r"(-?\d{1,9}(\.0+)?)?", self[column]):
+            raise self.fault(column, "is not a whole number")
+        return int(float(self[column])) if self[column] else None
+
+    def day(self, column: str) -> date:
+        try:
+            return date.fromisoformat(self[column])
+        except ValueError:
+            raise self.fault(column, "is not a date, such as 20260823") from None
+
+    def seconds(self, column: str, default: int) -> int:
+        match = re.fullmatch(r"(\d{1,2}):(\d\d)(?::(\d\d))?", self[column])
+        if self[column] and not match:
+            raise self.fault(column, "is not a time, such as 08:30:00")
+        return 3600 * int(match[1]) + 60 * int(match[2]) + int(match[3] or 0) if match else default
+
+
+class Feed:
+    def __init__(self, folder: _Entry, source: str) -> None:
+        self.source = source
+        entries = [one for one in folder.iterdir() if not one.name.startswith((".", "__MACOSX"))]
+        if len(entries) == 1 and entries[0].is_dir():  # A zipped folder.
+            entries = list(entries[0].iterdir())
+        named = sorted(entries, key=lambda one: one.name.lower())  # So that .txt wins over .csv.
+        self._files = {
+            one.name.lower()[:-4]: one
+            for one in named
+            if one.name.lower().endswith((".txt", ".csv"))
+        }
+
+    def has(self, name: str) -> bool:
+        return name in self._files
+
+    def rows(self, name: str, *required: str, limit: int = _MAX_ROWS) -> Iterator[Record]:
+        """Nothing for a file that is missing or empty."""
+        if name not in self._files:
+            return
+        source = f"{self.source}, {self._files[name].name}"
+        try:
+            with self._files[name].open("r", encoding="utf-8-sig") as text:
+                lines = limited_lines(source, text)
+                header, separator, skipped = _header(lines, required, source)
+                reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+                for cells in reader:
+                    if reader.line_num > limit:
+                        raise InputError(f"{source} has over {limit:,} rows")
+                    record = Record(zip(header, map(str.strip, cells), strict=False))
+                    record.place = f"{source}, row {skipped + reader.line_num}"
+                    if any(map(str.strip, cells[len(header) :])):
+                        raise InputError(f"{record.place}: it has more cells than the header")
+                    if any(record.values()):
+                        for column in required:
+                            if not record[column]:
+                                raise record.fault(column, "is empty")
+                        # A row that ends early still has each of the header's columns.
+                        record.update(dict.fromkeys(header[len(cells) :], ""))
+                        yield record
+        except UnicodeDecodeError:
+            raise InputError(f"{source} is not UTF-8 text: save it as CSV UTF-8") from None
+        except (csv.Error, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
+            raise InputError(f"{source} cannot be read: {error}") from None
+
+
+@contextmanager
+def open_feed(path: Path, source: str) -> Iterator[Feed]:
+    with ExitStack() as stack:
+        try:
+            folder = (
+                path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
+            )
+        except zipfile.BadZipFile as error:
+            raise InputError(f"{source} cannot be read: {error}") from None
+        yield Feed(folder, source)
+
+
+def _header(
+    lines: Iterator[str], required: tuple[str, ...], source: str
+) -> tuple[list[str], str, int]:
+    """The columns, their separator, and the header's line."""
+    is_empty = True
+    for number, line in enumerate(islice(lines, _MAX_TITLE_ROWS), 1):
+        separator = max(",;\t|", key=line.count)
+        names = [name.strip().strip('"').lower() for name in line.split(separator)]
+        if set(required) <= set(names):
+            return names, separator, number
+        is_empty = is_empty and not line.strip()
+    if not is_empty:
+        raise InputError(f"{source} needs a header with {', '.join(required)}")
+    return [], ",", 0

@@ -1,0 +1,84 @@
+"""What a fare product costs a rider."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from decimal import Decimal
+from typing import NamedTuple
+
+from veilway_edge.fares import FareError, Leg, Passes, needs, only_currency
+from veilway_edge.gtfs.feed import Feed
+
+
+class _Offer(NamedTuple):
+    amount: Decimal
+    currency: str
+    category: str
+    medium: str
+    is_pass: bool
+
+
+class Products:
+    def __init__(self, feed: Feed, passes: Passes, currency: str | None) -> None:
+        self._offers = defaultdict[str, list[_Offer]](list)
+        for row in feed.rows("fare_products", "fare_product_id", "amount", "currency"):
+            product = row["fare_product_id"]
+            is_pass = passes.include(product, row["fare_product_name"])
+            offer = _Offer(
+                row.money("amount"),
+                row["currency"].upper(),
+                row["rider_category_id"],
+                row["fare_media_id"],
+                is_pass,
+            )
+            self._offers[product].append(offer)
+        found = {offer.currency for offers in self._offers.values() for offer in offers}
+        self.currency = only_currency(found, currency, feed.source)
+        categories = list(feed.rows("rider_categories", "rider_category_id"))
+        self.categories = {
+            row["rider_category_id"]: row["rider_category_name"] for row in categories
+        }
+        self._defaults = {
+            row["rider_category_id"] for row in categories if row.count("is_default_fare_category")
+        }
+        self.media = {
+            row["fare_media_id"]: row["fare_media_name"]
+            for row in feed.rows("fare_media", "fare_media_id")
+        }
+
+    def price(self, products: Collection[str], leg: Leg) -> Decimal:
+        """The cheapest of the products that this rider can buy for one ride."""
+        if leg.rider_category is not None and leg.rider_category not in self.categories:
+            raise FareError("unknown-category", f"there is no rider category {leg.rider_category}")
+        if leg.fare_media is not None and leg.fare_media not in self.media:
+            raise FareError("unknown-media", f"there is no fare medium {leg.fare_media}")
+        offers = [
+            one
+            for product in products
+            for one in self._offers.get(product, ())
+            if one.currency == self.currency
+        ]
+        categories = {"", *(self._defaults if leg.rider_category is None else [leg.rider_category])}
+        eligible = [offer for offer in offers if offer.category in categories]
+        if offers and not eligible and leg.rider_category is None:
+            raise needs("rider_category", "the feed names no default one")
+        usable = [
+            offer
+            for offer in eligible
+            if leg.fare_media is None or offer.medium in ("", leg.fare_media)
+        ]
+        singles = [offer for offer in usable if not offer.is_pass]
+        if not singles:
+            raise FareError(
+                "pass" if usable else "no-rule",
+                "only a pass covers this leg"
+                if usable
+                else "no fare product suits this rider and fare medium",
+            )
+        media = {offer.medium for offer in singles} - {""} or {""}
+        prices = {
+            min(offer.amount for offer in singles if offer.medium in ("", medium))
+            for medium in media
+        }
+        if len(prices) > 1:
+            raise needs("fare_media", f"the fare differs among {', '.join(sorted(media))}")
+        return prices.pop()

@@ -1,0 +1,115 @@
+"""A provider's figures for its legs: the published fare or the hook's, its discounts, and CO2."""
+
+import pkgutil
+import runpy
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+
+from veilway_files import InputError
+
+from veilway_edge.config import Config
+from veilway_edge.fares import Fare, FareError, Leg, Tariff, digits, whole
+
+Published = Callable[[Sequence[Leg]], Fare]
+Hook = Callable[[Sequence[Leg], Published], Fare]
+
+
+@dataclass(frozen=True)
+class Figures:
+    amount: int
+    """In the minor unit."""
+    tax_to_add: bool
+    seconds: int | None
+    metres: int | None
+    co2_grams: int | None
+
+
+class Pricer:
+    def __init__(self, config: Config, folder: Path, tariff: Tariff | None) -> None:
+        self._config, self._tariff = config, tariff
+        self._hook = _load_hook(config.hook, folder) if config.hook else None
+        if tariff is None and not config.currency:
+            raise InputError("set `tariff`, or for a node that has none, `currency`")
+        self.currency = tariff.currency if tariff else (config.currency or "").upper()
+        try:
+            self.digits = digits(self.currency)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+
+    def catalogue(self) -> dict[str, object]:
+        lists = self._tariff.catalogue() if self._tariff else {}
+        items = {
+            kind: [{"id": key[:255], "name": name[:255]} for key, name in lists[kind].items()]
+            for kind in lists
+        }
+        return {**items, "measures": list(self._config.rates)}
+
+    def figures(self, runs: Sequence[Sequence[Leg]]) -> Figures:
+        """For the runs of consecutive legs that one itinerary has with this provider."""
+        fares = [
+            self._hook(run, self._published) if self._hook else self._published(run) for run in runs
+        ]
+        legs = [leg for run in runs for leg in run]
+        return Figures(
+            amount=sum(self._discounted(fare, run) for fare, run in zip(fares, runs, strict=True)),
+            tax_to_add=any(fare.tax_to_add for fare in fares),
+            seconds=_total([(leg.minutes, 60) for leg in legs]),
+            metres=_total([(leg.km, 1_000) for leg in legs]),
+            co2_grams=_total([(leg.km, self._co2_factor(leg)) for leg in legs]),
+        )
+
+    def _published(self, legs: Sequence[Leg]) -> Fare:
+        if self._tariff is None:
+            raise FareError("no-rule", "this provider has no tariff")
+        return self._tariff.price(legs)
+
+    def _discounted(self, fare: Fare, legs: Sequence[Leg]) -> int:
+        """Discounts apply in their order, and the price is rounded after each."""
+        unit, codes = 10**self.digits, {leg.code.strip().casefold() for leg in legs if leg.code}
+        amount, unused = whole(Decimal(str(fare.amount)) * unit), set(codes)
+        if amount < 0:
+            raise FareError("out-of-range", "the price is negative")
+        for discount in self._config.discounts:
+            code = discount.code and discount.code.casefold()
+            suits = not discount.only or all(
+                {leg.plan, leg.route} & {*discount.only} for leg in legs
+            )
+            if suits and (not code or code in codes):
+                amount = max(
+                    0, whole(amount * (1 - discount.percent / 100) - discount.amount * unit)
+                )
+                unused.discard(code or "")
+        if unused and not self._hook:  # A hook may know codes of its own.
+            raise FareError("unknown-code", "the discount code is unknown, or is not for this leg")
+        return amount
+
+    def _co2_factor(self, leg: Leg) -> float | None:
+        co2 = self._config.co2
+        return co2.by.get(leg.plan or leg.route or "", co2.grams_per_km)
+
+
+def _total(terms: list[tuple[Decimal | None, float | None]]) -> int | None:
+    """Unknown if any term is."""
+    known = [
+        amount * Decimal(str(factor))
+        for amount, factor in terms
+        if amount is not None and factor is not None
+    ]
+    return whole(sum(known, Decimal(0))) if len(known) == len(terms) else None
+
+
+def _load_hook(name: str, folder: Path) -> Hook:
+    """`file.py:function`, or `module:function`."""
+    place, _, function = name.rpartition(":")
+    try:
+        is_file = place.endswith(".py")
+        hook: Hook = (
+            runpy.run_path(str(folder / place))[function] if is_file else pkgutil.resolve_name(name)
+        )
+    except Exception as error:
+        raise InputError(f"the hook {name} cannot be loaded: {error!r}") from None
+    if not callable(hook):
+        raise InputError(f"the hook {name} is not a function")
+    return hook

@@ -1,0 +1,61 @@
+"""Everything that a node has read from its files, and reading it again when they change."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from veilway_core.quote import NodeKey
+
+from veilway_edge.config import Config, read_config
+from veilway_edge.fares import Passes
+from veilway_edge.keys import read_keys
+from veilway_edge.pricing import Pricer
+from veilway_edge.source import Source, stamp
+
+
+@dataclass(frozen=True)
+class Provider:
+    config: Config
+    folder: Path
+    """What the configuration's paths are relative to."""
+    keys: list[NodeKey]
+    pricer: Pricer
+
+    def profile(self) -> dict[str, object]:
+        return {
+            "currency": self.pricer.currency,
+            "digits": self.pricer.digits,
+            "encryption_key": self.keys[0].encryption_key.hex(),
+            "signing_key": self.keys[0].signing_key.hex(),
+            "catalogue": self.pricer.catalogue(),
+        }
+
+
+class Loader:
+    def __init__(self, path: Path) -> None:
+        self._path, self._folder = path, path.absolute().parent
+        self._source: Source | None = None
+        self._loaded: tuple[object, Provider] | None = None
+
+    def load(self) -> Provider:
+        """The same object as before, unless a file has changed."""
+        config, folder = read_config(self._path), self._folder
+        if config.tariff != (self._source and self._source.location):
+            self._source = Source(config.tariff, folder) if config.tariff else None
+        versions = [config, self._source and self._source.version()]
+        for name in (config.key_file, (config.hook or "").rpartition(":")[0]):
+            with suppress(OSError):
+                versions.append(name and stamp(folder / name))
+        if self._loaded is None or self._loaded[0] != versions:
+            passes, currency = (
+                Passes(config.passes, config.single_rides),
+                config.currency and config.currency.upper(),
+            )
+            pricer = Pricer(
+                config, folder, self._source.read(passes, currency) if self._source else None
+            )
+            self._loaded = (
+                versions,
+                Provider(config, folder, read_keys(folder / config.key_file), pricer),
+            )
+        return self._loaded[1]

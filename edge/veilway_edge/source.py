@@ -1,0 +1,85 @@
+"""A tariff's file, folder or URL, and whether it has changed."""
+
+import hashlib
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+from veilway_files import InputError
+
+from veilway_edge.fares import Passes, Tariff
+from veilway_edge.gbfs import Gbfs
+from veilway_edge.gtfs import read_gtfs
+
+_MAX_DOWNLOAD = 1_000_000_000
+_MAX_JSON = 10_000_000
+
+
+class Source:
+    def __init__(self, location: str, folder: Path) -> None:
+        self.location = location
+        self._is_url = location.lower().startswith(("http://", "https://"))
+        self._download = tempfile.TemporaryDirectory() if self._is_url else None
+        self._path = Path(self._download.name, "tariff") if self._download else folder / location
+        # A URL may hold a key, and this name goes into logs.
+        self._name = "the tariff at its URL" if self._is_url else str(self._path)
+        self._validators: dict[str, str] = {}
+        self._digest = b""
+
+    def version(self) -> object:
+        """Differs when the tariff does. A URL is fetched, if its server says that it has
+        changed."""
+        with self._faults():
+            if self._is_url:
+                self._fetch()
+                return self._digest
+            return [stamp(path) for path in [self._path, *sorted(self._path.glob("*"))]]
+
+    def read(self, passes: Passes, currency: str | None) -> Tariff:
+        """As of the last `version`."""
+        with self._faults():
+            if self._path.is_file():
+                with self._path.open("rb") as file:
+                    content = file.read(2)
+                    if content != b"PK":
+                        content += file.read(_MAX_JSON)
+                        if len(content) > _MAX_JSON:
+                            raise InputError(f"{self._name} is no zip, and is over 10 MB")
+                        return Gbfs(content, self._name, passes, currency)
+            return read_gtfs(self._path, self._name, passes, currency)
+
+    def _fetch(self) -> None:
+        options = {"headers": self._validators, "follow_redirects": True, "timeout": 30}
+        with httpx.stream("GET", self.location, **options) as response:  # type: ignore[arg-type]
+            if response.status_code == 304:
+                return
+            if not response.is_success:
+                raise InputError(f"{self._name} answers with HTTP status {response.status_code}")
+            digest, draft = hashlib.sha256(), self._path.with_suffix(".part")
+            with draft.open("wb") as file:
+                for chunk in response.iter_bytes():
+                    digest.update(chunk)
+                    if file.write(chunk) and file.tell() > _MAX_DOWNLOAD:
+                        raise InputError(f"{self._name} is over the limit of 1 GB")
+            draft.replace(self._path)
+            pairs = (("If-None-Match", "ETag"), ("If-Modified-Since", "Last-Modified"))
+            self._validators = {
+                ask: response.headers[told] for ask, told in pairs if told in response.headers
+            }
+            self._digest = digest.digest()
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise InputError(f"{self._name} cannot be read: {error.strerror}") from None
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise InputError(f"{self._name} cannot be fetched: {type(error).__name__}") from None
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns

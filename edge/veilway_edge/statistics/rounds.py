@@ -1,0 +1,137 @@
+"""A provider's four phases. Each is answered for one request, and only after the one before.
+
+1. commit: a signed hash of a fresh key share, so that nobody can choose theirs to cancel others.
+2. reveal: the share.
+3. encrypt: the tally under the sum of the shares, signed.
+4. decrypt: a partial decryption of a sum that this node has added up itself. One of a crafted
+   ciphertext would expose its share.
+"""
+
+import hashlib
+from typing import get_args
+
+import msgspec
+import structlog
+from veilway_core import ProtocolError, tasks, threshold
+from veilway_core.quote import NodeKey, verify
+from veilway_core.tasks import Answer, Terms
+from veilway_files import InputError
+
+from veilway_edge.config import Statistics
+from veilway_edge.provider import Provider
+from veilway_edge.statistics.journal import Answered, Journal, open_journal
+from veilway_edge.statistics.tally import logged_trips, tally
+
+_PHASES = get_args(tasks.Phase)
+
+_log = structlog.get_logger()
+
+
+class _State(msgspec.Struct):
+    terms: Terms
+    vector: list[int]
+    share: bytes
+    secret: bytes
+    commitments: list[bytes] = []
+
+
+class _RefusalError(Exception):
+    pass
+
+
+def answer_statistics(provider: Provider, task: tasks.Statistics, earlier: list[bytes]) -> Answer:
+    settings, request = provider.config.statistics, _digest(task, earlier)
+    try:
+        if settings is None:
+            raise _RefusalError("bad-terms")
+        key = _own_key(provider, settings, task.terms)
+        with open_journal(provider.folder / settings.state_dir, task.terms) as journal:
+            if (answered := journal.find(task.phase)) is None:
+                state = _state(provider, settings, journal, task)
+                answer = _answer(task.phase, state, key, earlier, journal)
+                kept = b"" if task.phase == "decrypt" else msgspec.msgpack.encode(state)
+                journal.add(task.phase, answered := Answered(request, answer, kept))
+        return (
+            Answer([answered.answer]) if answered.request == request else Answer(failure="bad-peer")
+        )
+    except _RefusalError as refusal:
+        return Answer(failure=str(refusal))
+    except ProtocolError:
+        return Answer(failure="bad-peer")
+    except (InputError, threshold.MissingError):
+        # The cause may quote a trip.
+        _log.warning("statistics cannot be made: `veilway edge check` says why")
+        return Answer(failure="bad-log")
+
+
+def _own_key(provider: Provider, settings: Statistics, terms: Terms) -> NodeKey:
+    names, keys = ({entry[side] for entry in terms.roster} for side in (0, 1))
+    own = next((key for key in provider.keys if key.signing_key in keys), None)
+    if own is None:
+        raise _RefusalError("wrong-key")
+    others, partners = (
+        {key.hex() for _, key in terms.roster} - {own.signing_key.hex()},
+        {one.lower() for one in settings.partners},
+    )
+    is_sound = (
+        tasks.MIN_PROVIDERS <= len(names) == len(keys) == len(terms.roster) <= tasks.MAX_PROVIDERS
+    )
+    if (
+        not is_sound
+        or not 0 <= terms.cells <= tasks.MAX_CELLS
+        or (partners and not others <= partners)
+    ):
+        raise _RefusalError("bad-terms")
+    return own
+
+
+def _state(
+    provider: Provider, settings: Statistics, journal: Journal, task: tasks.Statistics
+) -> _State:
+    if journal.had_other_roster():
+        raise _RefusalError("other-roster")
+    if task.phase == "commit":
+        vector = tally(logged_trips(settings, provider.folder, task.terms.zone), task.terms)
+        share, secret = threshold.run("share", _digest(task.terms).hex(), []).objects
+        return _State(task.terms, vector, share, secret)
+    before = journal.find(_PHASES[_PHASES.index(task.phase) - 1])
+    state = msgspec.msgpack.decode(before.state, type=_State) if before and before.state else None
+    if state is None or state.terms != task.terms:
+        raise _RefusalError("bad-terms")
+    return state
+
+
+def _answer(
+    phase: str, state: _State, key: NodeKey, earlier: list[bytes], journal: Journal
+) -> bytes:
+    terms, name = state.terms, _digest(state.terms).hex()
+    position = [signing_key for _, signing_key in terms.roster].index(key.signing_key)
+    if phase == "commit":
+        return key.sign(_digest("commitment", terms), _digest(state.share))
+    if phase == "reveal":
+        state.commitments = _verified(terms, _digest("commitment", terms), earlier)
+        if state.commitments[position] != _digest(state.share) or len(
+            set(state.commitments)
+        ) != len(earlier):
+            raise _RefusalError("bad-peer")
+        return state.share
+    # Signing the commitments too shows that everyone has encrypted under one key.
+    context = _digest("ciphertext", terms, state.commitments)
+    if phase == "encrypt":
+        if [_digest(share) for share in earlier] != state.commitments:
+            raise _RefusalError("bad-peer")
+        shares = [earlier[position], *earlier[:position], *earlier[position + 1 :]]
+        return key.sign(context, threshold.run("encrypt", name, shares, state.vector).objects[0])
+    objects = [state.secret, *_verified(terms, context, earlier)]
+    journal.note_roster()
+    return threshold.run("follow" if position else "lead", name, objects).objects[0]
+
+
+def _verified(terms: Terms, context: bytes, signed: list[bytes]) -> list[bytes]:
+    if len(signed) != len(terms.roster):
+        raise _RefusalError("bad-peer")
+    return [verify(key, context, one) for (_, key), one in zip(terms.roster, signed, strict=True)]
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.sha256(msgspec.msgpack.encode(["veilway statistics 1", *parts])).digest()

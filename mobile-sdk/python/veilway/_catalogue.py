@@ -1,0 +1,46 @@
+"""What the operator offers."""
+
+import json
+from dataclasses import dataclass
+
+from veilway import _client
+from veilway._driver import Driver
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    currency: str
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """What a leg with one provider can name. Each mapping is from an id to a name for people."""
+
+    plans: dict[str, str]
+    stops: dict[str, str]
+    routes: dict[str, str]
+    rider_categories: dict[str, str]
+    fare_media: dict[str, str]
+    measures: list[str]
+    """Those that `Client.report` can use."""
+
+
+class Browsing:
+    """The part of `Client` that lists things."""
+
+    _native: _client.Client
+    _driver: Driver
+
+    def venues(self) -> list[str]:
+        return list(json.loads(self._driver.run(self._native.listing()))["venues"])
+
+    def providers(self) -> list[Provider]:
+        listed = json.loads(self._driver.run(self._native.listing()))["providers"]
+        return [Provider(one["name"], one["currency"]) for one in listed]
+
+    def catalogue(self, provider: str) -> Catalogue:
+        lists = json.loads(self._driver.run(self._native.catalogue(provider)))
+        measures = lists.pop("measures")
+        named = {kind: {item["id"]: item["name"] for item in lists[kind]} for kind in lists}
+        return Catalogue(**named, measures=measures)

@@ -1,0 +1,136 @@
+"""Trip prices across providers, invoices and reports."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Literal, Required, SupportsFloat, TypedDict
+
+from veilway import _client
+from veilway._driver import Driver
+from veilway._errors import InvalidInputError
+
+Scheme = Literal["ckks", "bfv", "bgv"]
+Flow = Literal["platform", "providers"]
+
+Leg = TypedDict(
+    "Leg",
+    {
+        "provider": Required[str],
+        "plan": str,
+        "from": str,
+        "to": str,
+        "minutes": SupportsFloat,
+        "km": SupportsFloat,
+        "depart": datetime | str,
+        "route": str,
+        "rider_category": str,
+        "fare_media": str,
+        "code": str,
+    },
+    total=False,
+)
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a billing provider recorded."""
+
+    total: Decimal
+    currency: str
+    tax_to_add: bool
+    """Whether tax is still to be added to some of the total."""
+
+
+@dataclass(frozen=True)
+class Quote:
+    """An itinerary's totals. A figure is None if any provider does not know its part."""
+
+    total: Decimal
+    currency: str
+    tax_to_add: bool
+    """Whether tax is still to be added to some of the total."""
+    seconds: int | None
+    metres: int | None
+    co2_grams: int | None
+
+
+class Quoting:
+    """The part of `Client` that asks providers."""
+
+    _native: _client.Client
+    _driver: Driver
+
+    def quote(
+        self,
+        legs: Iterable[Leg],
+        *,
+        scheme: Scheme = "ckks",
+        flow: Flow = "platform",
+        bundle: str | None = None,
+    ) -> Quote:
+        """Prices a trip. Each provider sees only its own legs, and the platform none.
+
+        Args:
+            flow: Who adds up the encrypted figures.
+            bundle: One of the trip's providers, to ask for its discount on the whole price.
+
+        Raises:
+            ProviderError: A provider cannot price a leg, or does not answer.
+        """
+        return self.compare([legs], scheme=scheme, flow=flow, bundle=bundle)[0]
+
+    def compare(
+        self,
+        itineraries: Iterable[Iterable[Leg]],
+        *,
+        scheme: Scheme = "ckks",
+        flow: Flow = "platform",
+        bundle: str | None = None,
+    ) -> list[Quote]:
+        """As `quote`, for up to 16 itineraries in one request."""
+        if flow not in ("platform", "providers"):
+            raise InvalidInputError("flow must be platform or providers")
+        text = f"[{','.join(map(_json, itineraries))}]"
+        operation = self._native.quote(text, scheme, flow == "providers", bundle)
+        return [Quote(**_priced(one)) for one in json.loads(self._driver.run(operation))]
+
+    def invoice(
+        self,
+        legs: Iterable[Leg],
+        *,
+        billing: str,
+        account: str,
+        reference: str,
+        scheme: Scheme = "ckks",
+    ) -> Receipt:
+        """Has provider `billing` record the trip's price for `account`, without seeing its legs.
+
+        An account is billed once for each `reference`, so the call is safe to repeat.
+        """
+        operation = self._native.invoice(_json(legs), (billing, account, reference), scheme)
+        return Receipt(**_priced(json.loads(self._driver.run(operation))))
+
+    def report(self, measure: str, usage: Mapping[str, int], *, scheme: Scheme = "ckks") -> None:
+        """Tells the operator one sum: each provider's private rate times the usage given for it."""
+        try:
+            operation = self._native.report(measure, list(usage.items()), scheme)
+        except (TypeError, OverflowError):
+            raise InvalidInputError("usage must map providers to whole numbers from 0") from None
+        self._driver.run(operation)
+
+
+def _json(legs: Iterable[Leg]) -> str:
+    def convert(value: Any) -> object:
+        return value.isoformat() if isinstance(value, datetime) else float(value)
+
+    try:
+        return json.dumps([dict(leg) for leg in legs], default=convert, allow_nan=False)
+    except (TypeError, ValueError):
+        raise InvalidInputError("each leg must map its fields to text, numbers or a time") from None
+
+
+def _priced(fields: dict[str, Any]) -> dict[str, Any]:
+    total = Decimal(f"{fields.pop('amount')}e-{fields.pop('digits')}")
+    return {"total": total, **fields}

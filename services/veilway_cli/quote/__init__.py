@@ -1,0 +1,1 @@
+"""The command line of providers, their edge nodes, and quotes."""

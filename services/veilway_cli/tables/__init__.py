@@ -1,1 +1,0 @@
-"""Tables as people and spreadsheets save them."""

@@ -1,0 +1,62 @@
+"""The routes of providers' edge nodes, which only connect outwards."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path, Request, Response
+from veilway_platform.quote.documents import MAX_PROFILE_BYTES, Profile
+from veilway_platform.quote.mailboxes import Mailboxes, Tray
+
+from veilway_gateway import jobs
+from veilway_gateway.access import CallingProvider, platform_of
+from veilway_gateway.guard import read_body, while_connected, with_document
+
+router = APIRouter(prefix="/edge", tags=["edge"])
+
+_MAX_ANSWER_BYTES = 1_100_000
+
+
+@router.put(
+    "/profile",
+    status_code=204,
+    openapi_extra={
+        "requestBody": {
+            "required": True,
+            "content": {"application/json": {"schema": {"type": "object"}}},
+        }
+    },
+)
+async def put_profile(request: Request, caller: CallingProvider) -> None:
+    """Publishes the node's `currency`, `digits`, `encryption_key`, `signing_key` and
+    `catalogue`."""
+    providers = platform_of(request).store.providers
+    await with_document(
+        request, Profile, MAX_PROFILE_BYTES, lambda profile: providers.put(*caller, profile)
+    )
+
+
+@router.get(
+    "/tasks",
+    response_class=Response,
+    responses={200: jobs.BINARY_CONTENT, 204: {"description": "None came: ask again"}},
+)
+async def take_task(request: Request, caller: CallingProvider, tray: Tray = "quote") -> Response:
+    """Waits a while for a task, which only this caller gets."""
+    platform, (tenant, provider) = platform_of(request), caller
+    waiting = Mailboxes(platform.relay, tenant).next_task(
+        provider, tray, platform.settings.reply_wait_seconds
+    )
+    task = await while_connected(request, waiting)
+    return Response(task, 200 if task else 204, {"Cache-Control": "no-store"}, jobs.BINARY)
+
+
+@router.put(
+    "/tasks/{task}",
+    status_code=204,
+    openapi_extra={"requestBody": {"required": True, **jobs.BINARY_CONTENT}},
+)
+async def answer_task(
+    request: Request, caller: CallingProvider, task: Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
+) -> None:
+    tenant, provider = caller
+    answer = await read_body(request, _MAX_ANSWER_BYTES)
+    await Mailboxes(platform_of(request).relay, tenant).answer(provider, task, answer)

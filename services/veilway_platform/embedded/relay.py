@@ -1,0 +1,36 @@
+"""Mailboxes in the event loop's memory."""
+
+from collections import deque
+from contextlib import AbstractAsyncContextManager, nullcontext
+
+from cachetools import TLRUCache
+
+from veilway_platform.relay import MAX_WAITING, Relay
+
+_MAX_BYTES = 200_000_000
+
+
+class MemoryRelay(Relay):
+    def __init__(self) -> None:
+        super().__init__()
+        self._boxes: TLRUCache[str, tuple[deque[bytes], int]] = TLRUCache(
+            _MAX_BYTES,
+            ttu=lambda _box, kept, now: now + kept[1],
+            getsizeof=lambda kept: min(_MAX_BYTES, 1_000 + sum(map(len, kept[0]))),
+        )
+
+    def connected(self) -> AbstractAsyncContextManager[object]:
+        return nullcontext()
+
+    async def put(self, box: str, message: bytes, seconds: int) -> None:
+        messages, _ = self._boxes.get(box, (deque[bytes](maxlen=MAX_WAITING), 0))
+        messages.append(message)
+        self._boxes[box] = (messages, seconds)
+        self._wake(box)
+
+    async def _pop(self, box: str) -> bytes | None:
+        if (kept := self._boxes.get(box)) is None:
+            return None
+        if len(kept[0]) == 1:
+            del self._boxes[box]
+        return kept[0].popleft()

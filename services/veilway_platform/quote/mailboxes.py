@@ -1,0 +1,100 @@
+"""Tasks out to a tenant's edge nodes, and their answers back."""
+
+import asyncio
+import math
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import msgspec
+from veilway_core.tasks import Answer, Delivery, Statistics, Task
+
+from veilway_platform import metrics
+from veilway_platform.relay import Relay
+
+Tray = Literal["quote", "statistics"]
+"""Not every replica of a node has its trip logs, so those tasks wait apart."""
+
+_ANSWER_SECONDS = 30
+_CAUSES = {
+    "refused", "wrong-key", "bad-request", "failed", "no-rate", "no-billing",
+    "bad-terms", "other-roster", "bad-log", "bad-peer",
+}  # fmt: skip
+
+
+class _Due(msgspec.Struct):
+    deadline: float
+
+
+class Mailboxes:
+    def __init__(self, relay: Relay, tenant: str) -> None:
+        self._relay = relay
+        self._tenant = tenant
+
+    async def ask_all(
+        self, tasks: Mapping[str, Task], seconds: float, earlier: Sequence[bytes] = ()
+    ) -> dict[str, Answer]:
+        """Asks every provider at once, and stops at the first failure."""
+        asking = {
+            asyncio.create_task(self._ask(provider, task, seconds, earlier)): provider
+            for provider, task in tasks.items()
+        }
+        answers, waiting = dict[str, Answer](), set(asking)
+        try:
+            while waiting and not any(answer.failure for answer in answers.values()):
+                done, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED)
+                answers |= {asking[one]: one.result() for one in done}
+        finally:
+            for one in waiting:
+                one.cancel()
+        return answers
+
+    async def ask_in_turn(self, tasks: Mapping[str, Task], seconds: float) -> dict[str, Answer]:
+        """Hands each provider the answer of the one before, and stops at the first failure."""
+        answers, last = {}, Answer()
+        for provider, task in tasks.items():
+            last = answers[provider] = await self._ask(provider, task, seconds, last.parts[:1])
+            if last.failure:
+                break
+        return answers
+
+    async def next_task(self, provider: str, tray: Tray, wait: float) -> bytes | None:
+        """The next delivery that somebody still waits for."""
+        end = time.monotonic() + wait
+        while delivery := await self._relay.take(self._box(provider, tray), end - time.monotonic()):
+            if msgspec.msgpack.decode(delivery, type=_Due).deadline > time.time():
+                return delivery
+        return None
+
+    async def answer(self, provider: str, task_id: str, answer: bytes) -> None:
+        await self._relay.put(self._box(provider, task_id), answer, _ANSWER_SECONDS)
+
+    async def _ask(
+        self, provider: str, task: Task, seconds: float, earlier: Sequence[bytes]
+    ) -> Answer:
+        delivery = Delivery(secrets.token_hex(16), time.time() + seconds, task, list(earlier))
+        tray = self._box(provider, "statistics" if isinstance(task, Statistics) else "quote")
+        answer = Answer(failure="silent")
+        # The task is offered twice, as the replica that took it may have died.
+        for share in (0.4, 0.6):
+            await self._relay.put(tray, msgspec.msgpack.encode(delivery), math.ceil(seconds))
+            sent = await self._relay.take(self._box(provider, delivery.id), share * seconds)
+            if sent is not None:
+                answer = _read(sent)
+                break
+        metrics.PROVIDER_ANSWERS.labels(answer.failure or "ok").inc()
+        return answer
+
+    def _box(self, provider: str, name: str) -> str:
+        return f"edge:{self._tenant}:{provider}:{name}"
+
+
+def _read(sent: bytes) -> Answer:
+    try:
+        answer = msgspec.msgpack.decode(sent, type=Answer)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return Answer(failure="malformed")
+    if answer.failure:
+        return Answer([], answer.failure if answer.failure in _CAUSES else "failed", answer.note)
+    return answer if 1 <= len(answer.parts) <= 2 else Answer(failure="malformed")

@@ -1,0 +1,57 @@
+"""Mailboxes that every gateway shares, for parties that only connect outwards."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractAsyncContextManager, suppress
+
+MAX_WAITING = 256
+"""The messages in a mailbox, past which the oldest is dropped."""
+
+# A wake-up can be lost, so a waiter also looks this often.
+_RECHECK_SECONDS = 2.0
+
+
+class Relay(ABC):
+    """Any message may be lost. Its sender finds out by waiting in vain for the answer."""
+
+    def __init__(self) -> None:
+        self._waiters = defaultdict[str, set[asyncio.Event]](set)
+
+    @abstractmethod
+    def connected(self) -> AbstractAsyncContextManager[object]:
+        """The span in which a gateway may call the other methods."""
+
+    @abstractmethod
+    async def put(self, box: str, message: bytes, seconds: int) -> None:
+        """Adds a message. The mailbox is emptied `seconds` after its last one."""
+
+    async def take(self, box: str, wait: float) -> bytes | None:
+        """The oldest message, which no other caller gets, or None after `wait` seconds."""
+        return await self._await(box, wait, self._pop)
+
+    @abstractmethod
+    async def _pop(self, box: str) -> bytes | None: ...
+
+    def _wake(self, box: str) -> None:
+        for event in self._waiters.get(box, ()):
+            event.set()
+
+    async def _await(
+        self, box: str, wait: float, look: Callable[[str], Awaitable[bytes | None]]
+    ) -> bytes | None:
+        end, event, waiters = time.monotonic() + wait, asyncio.Event(), self._waiters[box]
+        waiters.add(event)
+        try:
+            while (message := await look(box)) is None and (left := end - time.monotonic()) > 0:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(min(_RECHECK_SECONDS, left)):
+                        await event.wait()
+                event.clear()
+            return message
+        finally:
+            waiters.remove(event)
+            if not waiters:
+                del self._waiters[box]

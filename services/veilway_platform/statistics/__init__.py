@@ -1,0 +1,1 @@
+"""Statistics that providers pool under a key that nobody holds."""

@@ -1,0 +1,19 @@
+"""The one job of `statistics`. The providers do the rest among themselves, through the gateway."""
+
+import msgspec
+from veilway_core.tasks import Terms
+
+from veilway_platform.jobs import Lane, Step
+
+KIND = "statistics"
+
+FUSE = Step(KIND, "fuse", 0, Lane.PREPARE)
+
+
+class Fusion(msgspec.Struct):
+    terms: Terms
+    min_trips: int
+    partial_decryptions: list[bytes]
+    bytes_in: int
+    """Those of the earlier phases, for the meter."""
+    bytes_out: int
