@@ -20,7 +20,20 @@ RIGHTS = {
     "GET /venues/{venue}/layout": "device",
     **{f"POST /face/{step}": "device" for step in FACE_STEPS},
     "GET /face/models/{model}": "device",
+    **{f"POST /quote/{step}": "device" for step in ("price", "key", "rates", "report")},
+    "GET /catalogue": "device",
+    "GET /catalogue/{provider}": "device",
     "GET /jobs/{job}": "device",
+    "PUT /edge/profile": "provider",
+    "GET /edge/tasks": "provider",
+    "PUT /edge/tasks/{task}": "provider",
+    "GET /providers": "providers",
+    "DELETE /providers/{provider}": "providers",
+    "GET /reports": "providers",
+    "POST /statistics": "providers",
+    "GET /statistics": "providers",
+    "GET /statistics/{round}": "providers",
+    "DELETE /statistics/{round}": "providers",
     "GET /face/calibrations": "faces",
     **{f"{verb} /face/calibrations/{{model}}": "faces" for verb in ("GET", "PUT", "DELETE")},
     "GET /face/policy": "faces",
@@ -48,7 +61,7 @@ RIGHTS = {
     "DELETE /tenants/{tenant}/oidc": "admin",
     "POST /epoch/rotate": "admin",
 }
-SCOPES = ["venues", "faces", "devices", "keys", "usage"]
+SCOPES = ["venues", "faces", "providers", "devices", "keys", "usage"]
 
 
 def send(operator, route, secret, names, headers=(), **body):
@@ -80,6 +93,9 @@ def test_every_route_refuses_every_other_kind_of_caller(operator):
     names = {
         "venue": "hall",
         "model": "default",
+        "provider": "bikes",
+        "task": "0" * 32,
+        "round": "0" * 32,
         "job": "0" * 48,
         "device": "phone",
         "key": "first",
@@ -98,6 +114,12 @@ def test_no_route_reaches_another_tenants_data(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
     operator.calibrate(FaceReference.random())
+    profile = {"currency": "EUR", "digits": 2, "encryption_key": "a" * 64, "signing_key": "b" * 64}
+    for name in ("bikes", "cabs", "rail"):
+        token = operator.call("POST", "/keys", {"name": name, "provider": name})["secret"]
+        operator.call("PUT", "/edge/profile", {**profile, "catalogue": {}}, bearer(token))
+    terms = {"first_day": "2026-01-01", "last_day": "2026-01-01", "zone": "UTC", "patience": 1}
+    opened = operator.call("POST", "/statistics", {**terms, "providers": ["bikes", "cabs", "rail"]})
     operator.call("POST", "/keys", {"name": "spare", "scopes": ["usage"]})
     victim = TappedDevice(operator, name="victim")
     reference.locate(victim.venue)
@@ -105,12 +127,15 @@ def test_no_route_reaches_another_tenants_data(operator):
     victim.hold("release", reference.locate)
     before = {
         path: operator.call("GET", path)
-        for path in ("/venues", "/keys", "/venues/hall/map", "/face/calibrations")
+        for path in ("/venues", "/keys", "/venues/hall/map", "/face/calibrations", "/providers")
     }
     job = victim.post("slot", victim.requests["slot"]).headers["Veilway-Job"]
     names = {
         "venue": "hall",
         "model": "default",
+        "provider": "bikes",
+        "task": "0" * 32,
+        "round": opened["id"],
         "job": job,
         "device": "victim",
         "key": "spare",
@@ -129,7 +154,9 @@ def test_no_route_reaches_another_tenants_data(operator):
                     rival, route, rival.token() if right == "device" else rival.key, names, **body
                 )
                 assert reply.status_code == (403 if right == "admin" else 404), route
-        assert rival.call("GET", "/venues") == []
+        for path in ("/venues", "/providers", "/statistics", "/reports", "/face/calibrations"):
+            assert rival.call("GET", path) == []
+        assert rival.client().providers() == []
         assert [key["name"] for key in rival.call("GET", "/keys")] == ["first"]
         assert {total["tenant"] for total in rival.call("GET", "/usage")} <= {rival.name}
         assert rival.call("GET", "/identity")["tenant"] == rival.name

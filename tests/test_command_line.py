@@ -9,10 +9,17 @@ SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
 def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
     results = json.loads(veilway("demo", "--json", "--plot-dir", "plots").stdout)
     assert [one["accepted"] for one in results["face"]["attempts"]] == [True, False] * 3
+    assert (results["quote"]["total"], results["statistics"]["trips"]) == ("7.43", 4_500)
+    assert results["quote"]["device_bytes"] < 100_000
     result = results["locate"]
     assert (result["direct"]["round_trips"], result["stocked"]["round_trips"]) == (3, 1)
     assert result["stocked"]["bytes"] < 110_000 and result["mean_error_m"] < 3
-    assert {path.name for path in Path().rglob("*")} == {"plots", "locate.png", "face.png"}
+    assert {path.name for path in Path().rglob("*")} == {
+        "plots",
+        "locate.png",
+        "face.png",
+        "statistics.png",
+    }
 
 
 def test_the_demo_takes_a_users_files_to_a_url(veilway, operator):

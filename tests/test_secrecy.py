@@ -1,10 +1,14 @@
 """What Kafka, Redis, PostgreSQL and the logs hold after a run."""
 
+import re
 import struct
 import threading
 
+import jwt
 import numpy as np
+import pytest
 import redis
+import veilway
 from veilway_core import locate
 from veilway_platform.assembly import open_platform
 from veilway_platform.settings import load_settings
@@ -12,6 +16,7 @@ from veilway_platform.stacks import unseal
 from veilway_platform.store.ledger import Entry
 
 from infra.stack.process import wait_until
+from tests.support.edges import Edge, plans
 from tests.support.operator import Operator
 from tests.support.reference import RandomVenue, powers, quantise
 from tests.support.wire import ENTRY, FIELDS, TappedDevice
@@ -93,19 +98,7 @@ def test_no_scan_position_mask_or_key_is_kept(servers, distributed):
         secrets += [entry.secret("locate"), entry.secret("stack"), mask[:32]]
     assert unseal(entry, pack).startswith(mask), "the search must be for the real masks"
 
-    servers.postgresql.sql("CHECKPOINT")
-    database = servers.postgresql.sql(
-        f"SELECT oid FROM pg_database WHERE datname = '{distributed.settings['namespace']}'"
-    )
-    logs = [*distributed.directory.glob("logs/*"), *servers.directory.glob("logs/*")]
-    files = {
-        "kafka": servers.kafka.data.glob(f"{distributed.settings['namespace']}.*/*.log"),
-        "postgresql": (servers.postgresql.data / "base" / database).iterdir(),
-        "logs": logs,
-    }
-    held = {name: b"".join(path.read_bytes() for path in paths) for name, paths in files.items()}
-    held["redis"] = bytes(tap.stream)
-    tap.close()
+    held = stored(servers, distributed, tap)
 
     # Each store must be shown to be searchable, by something that is rightly there.
     assert device.requests["shares"] in held["kafka"]
@@ -120,4 +113,63 @@ def test_no_scan_position_mask_or_key_is_kept(servers, distributed):
     assert [
         key for key in cache.scan_iter() if cache.ttl(key) == -1 and b":celery:" not in key
     ] == []
+    cache.close()
+
+
+def stored(servers, distributed, tap):
+    servers.postgresql.sql("CHECKPOINT")
+    database = servers.postgresql.sql(
+        f"SELECT oid FROM pg_database WHERE datname = '{distributed.settings['namespace']}'"
+    )
+    logs = [*distributed.directory.glob("logs/*"), *servers.directory.glob("logs/*")]
+    files = {
+        "kafka": servers.kafka.data.glob(f"{distributed.settings['namespace']}.*/*.log"),
+        "postgresql": (servers.postgresql.data / "base" / database).iterdir(),
+        "logs": logs,
+    }
+    held = {name: b"".join(path.read_bytes() for path in paths) for name, paths in files.items()}
+    held["redis"] = bytes(tap.stream)
+    tap.close()
+    return held
+
+
+def test_no_leg_or_amount_is_relayed_or_kept(servers, distributed):
+    cache = redis.Redis.from_url(servers.redis.url)
+    cache.config_set("repl-diskless-sync-delay", 0)
+    tap, settings = RedisTap(servers.redis.url), '[[discounts]]\ncode = "hush-hush"\namount = 1'
+    with Operator(distributed) as operator:
+        prices = {"bikes": 7_654_321.09, "rail": 1_234_567.89}
+        nodes = [
+            Edge(operator, name, settings, plans_json=plans(ride=prices[name])).in_process()
+            for name in prices
+        ]
+        leg = {
+            "plan": "ride",
+            "minutes": 0,
+            "km": 4321.125,
+            "route": "secret-route",
+            "code": "hush-hush",
+        }
+        device = TappedDevice(operator)
+        for flow in ("platform", "providers"):
+            quote = device.client.quote([{"provider": name, **leg} for name in prices], flow=flow)
+            assert str(quote.total) == "8888886.98"
+        with pytest.raises(veilway.ProviderError, match="secret-plan"):
+            device.client.quote([{"provider": "rail", "plan": "secret-plan"}])
+        device_id = jwt.decode(device.token, options={"verify_signature": False})["sub"]
+    held = stored(servers, distributed, tap)
+    held["logs"] += b"".join(node.log.read_bytes() for node in nodes)
+    assert device.requests["price"] in held["kafka"] and b":edge:" in held["redis"]
+
+    secrets = [b"secret-route", b"secret-plan", b"hush-hush", b"4321.125", b"8888886.98"]
+    for number in (765_432_009, 123_456_689, 888_888_698, 4_321_125):
+        secrets += [b"%d" % number, *(struct.pack(form, number) for form in ("<q", ">q", "<d"))]
+    for name, content in held.items():
+        assert [secret for secret in secrets if secret in content] == [], name
+    tasks = re.findall(
+        rb":relay:edge:[^\r]*:quote\r\n\$(\d+)\r\n(?=(.{1,25000}))", held["redis"], re.DOTALL
+    )
+    assert len(tasks) >= 5 and not any(
+        device_id.encode() in task[: int(size)] for size, task in tasks
+    )
     cache.close()

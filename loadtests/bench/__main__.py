@@ -7,9 +7,14 @@ from dataclasses import asdict
 from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
-from loadtests.bench import distributed, face, locate
+from loadtests.bench import distributed, face, locate, quote
 
-_SUITES = {"locate": locate.run, "face": face.run, "distributed": distributed.run}
+_SUITES = {
+    "locate": locate.run,
+    "face": face.run,
+    "quote": quote.run,
+    "distributed": distributed.run,
+}
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 
 

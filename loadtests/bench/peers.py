@@ -9,7 +9,9 @@ from collections.abc import Callable
 from typing import Any
 
 import gmpy2
-from heu import phe
+import numpy as np
+
+_OPERANDS = (500.0, 500.0, 0.9)
 
 ROWS, COLUMNS, HEARD = 505, 241, 48
 
@@ -63,6 +65,8 @@ def power(bits: int, runs: int) -> float:
 
 
 def locate() -> dict[str, float]:
+    from heu import phe
+
     rng, kit = random.Random(0), phe.setup(phe.SchemaType.ZPaillier, 3072)
     return {"paillier": seconds(5, lambda: paillier_phase(kit, rng)), "power": power(6144, 15)}
 
@@ -71,5 +75,57 @@ def face() -> dict[str, float]:
     return {"power": power(1536, 1001)}
 
 
+def seal_quote() -> dict[str, float]:
+    """Keys, three encryptions, (a + b)·q and a decryption, with each object serialised once."""
+    import seal
+
+    terms = seal.EncryptionParameters(seal.scheme_type.ckks)
+    terms.set_poly_modulus_degree(16384)
+    terms.set_coeff_modulus(seal.CoeffModulus.Create(16384, [60, 40, 40, 60]))
+    context = seal.SEALContext(terms)
+    encoder, evaluator = seal.CKKSEncoder(context), seal.Evaluator(context)
+
+    def transact() -> int:
+        keys = seal.KeyGenerator(context)
+        public, relinearisation = keys.create_public_key(), keys.create_relin_keys()
+        encryptor = seal.Encryptor(context, public)
+        a, b, q = (encryptor.encrypt(encoder.encode(np.array([x]), 2.0**40)) for x in _OPERANDS)
+        product = evaluator.multiply(evaluator.add(a, b), q)
+        product = evaluator.rescale_to_next(evaluator.relinearize(product, relinearisation))
+        _expect(encoder.decode(seal.Decryptor(context, keys.secret_key()).decrypt(product))[0], 900)
+        return sum(len(one.to_string()) for one in (public, relinearisation, a, b, q, product))
+
+    return {"cpu": seconds(15, transact), "bytes": transact()}
+
+
+def tenseal_quote(*, multiplies: bool) -> dict[str, float]:
+    import tenseal
+
+    def transact() -> int:
+        context = tenseal.context(tenseal.SCHEME_TYPE.CKKS, 4096, coeff_mod_bit_sizes=[45, 32, 32])
+        context.global_scale = 2**32
+        sent = [tenseal.ckks_vector(context, [x]) for x in _OPERANDS[: 2 + multiplies]]
+        total = (sent[0] + sent[1]) * sent[2] if multiplies else sent[0] + sent[1]
+        _expect(total.decrypt()[0], 900 if multiplies else 1_000)
+        keys = context.serialize(save_relin_keys=multiplies, save_galois_keys=False)
+        return len(keys) + sum(len(one.serialize()) for one in (*sent, total))
+
+    return {"cpu": seconds(31, transact), "bytes": transact()}
+
+
+def _expect(found: float, wanted: int) -> None:
+    if abs(found - wanted) > 1:
+        raise AssertionError("the peer's total is wrong")
+
+
+def quote() -> dict[str, dict[str, float]]:
+    return {
+        "seal": seal_quote(),
+        "tenseal": tenseal_quote(multiplies=True),
+        "tenseal_sum": tenseal_quote(multiplies=False),
+    }
+
+
 if __name__ == "__main__":
-    print(json.dumps({"locate": locate, "face": face}[sys.argv[1]]()))
+    suites: list[Callable[[], object]] = [locate, face, quote]
+    print(json.dumps(next(suite for suite in suites if suite.__name__ == sys.argv[1])()))

@@ -1,6 +1,7 @@
 """A tenant of a running deployment, as tests and benchmarks drive one."""
 
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import httpx
@@ -21,7 +22,7 @@ class Operator(ExitStack):
         self.http.post(
             "/tenants", json={"name": self.name}, headers=bearer(deployment.settings["admin_key"])
         ).raise_for_status()
-        scopes = ["venues", "faces", "devices", "usage", "keys"]
+        scopes = ["venues", "faces", "providers", "devices", "usage", "keys"]
         self.key = self.call("POST", "/keys", {"name": "first", "scopes": scopes}, self.admin)[
             "secret"
         ]
@@ -52,6 +53,11 @@ class Operator(ExitStack):
         options.setdefault("state_dir", self.deployment.directory / f"devices/{self.name}/{device}")
         options["token"] = options.get("token") or self.token(device)
         return self.enter_context(veilway.Client(url or self.deployment.url, **options))
+
+    def in_background(self, action):
+        """Its failure is raised when the tenant is closed."""
+        future = self.enter_context(ThreadPoolExecutor(1)).submit(action)
+        self.callback(future.result)
 
     def usage(self, field):
         return sum(total[field] for total in self.call("GET", "/usage?from=2000-01-01"))

@@ -27,12 +27,12 @@ def splice(body, start, replacement):
 
 
 class TappedDevice:
-    def __init__(self, operator, venue="hall", name="phone"):
+    def __init__(self, operator, venue="hall", name="phone", path=None):
         self.requests, self.replies = {}, {}
         """The last of each step."""
         self.token = operator.token(name)
         self._operator, self._held = operator, None
-        self._path = f"/v1/venues/{venue}/locate"
+        self._path = path or f"/v1/venues/{venue}/locate"
         hooks = {"request": [self._see_request], "response": [self._see_response]}
         http = operator.enter_context(httpx.Client(event_hooks=hooks, timeout=60))
         self.client = operator.client(name, token=self.token, http=http)
@@ -74,6 +74,5 @@ class TappedDevice:
 
 class TappedFace(TappedDevice):
     def __init__(self, operator, name="phone", user="user"):
-        super().__init__(operator, name=name)
+        super().__init__(operator, name=name, path="/v1/face")
         self.face = self._subject = operator.face(self.client, user, name)
-        self._path = "/v1/face"

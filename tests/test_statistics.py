@@ -1,0 +1,158 @@
+"""Rounds of statistics: through HTTP and edge nodes, and a platform that cheats."""
+
+import csv
+import gzip
+import json
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import pytest
+from veilway_core import tasks, threshold
+from veilway_edge.keys import add_key
+from veilway_edge.provider import Loader
+from veilway_edge.statistics.rounds import answer_statistics
+
+from infra.stack.process import wait_until
+from infra.tools import ROOT
+from tests.support.edges import Edge
+from tests.support.operator import bearer
+
+CITI_BIKE = ROOT.parent / "shared/data/trips/JC-201601-citibike-tripdata.csv.gz"
+SETTINGS = 'currency = "USD"\n[statistics]\nlogs = ["trips.csv"]\n'
+LOG = """started_at,ended_at,start_lat,start_lng
+2026-05-04 08:10:00,2026-05-04 08:20:00,48.201,16.301
+2026-05-04 21:30:00Z,2026-05-04 21:35:00Z,48.201,16.301
+2026-05-05 08:00:00,2026-05-05 08:01:00,48.209,16.301
+2026-05-05 09:00:00,2026-05-05 09:00:01,,
+2026-05-06 00:00:00,2026-05-06 00:30:00,48.201,16.301
+"""
+GRID = {"south": 48.2, "west": 16.3, "north": 48.21, "east": 16.305, "cell_metres": 600}
+TERMS = {"first_day": "2026-05-04", "last_day": "2026-05-05", "zone": "Europe/Vienna", "grid": GRID}
+
+
+def run_round(operator, providers, **changes):
+    path = (
+        "/statistics/"
+        + operator.call("POST", "/statistics", {**TERMS, "providers": providers, **changes})["id"]
+    )
+    wait_until(lambda: operator.call("GET", path)["state"] != "running", "the round to end")
+    return operator.call("GET", path)
+
+
+def test_a_round_gives_only_its_suppressed_total(operator):
+    edges = [Edge(operator, name, SETTINGS, trips_csv=LOG).in_thread() for name in "abcd"]
+    done = run_round(operator, ["a", "b", "c"])
+    result = done["result"]
+    assert (result["trips"], result["seconds"]) == (12, 3 * 961)
+    assert {hour: trips for hour, trips in enumerate(result["trips_by_hour"]) if trips} == {
+        8: 6,
+        9: 3,
+        23: 3,
+    }
+    cell = {
+        "south": 48.2,
+        "west": 16.3,
+        "north": 48.205,
+        "east": 16.305,
+        "trips": 6,
+        "seconds": 2_700,
+    }
+    assert (result["cells"], result["suppressed_cells"]) == ([cell], 1)
+    table = operator.http.get(f"/statistics/{done['id']}?format=csv", headers=bearer(operator.key))
+    assert [row["trips"] for row in csv.DictReader(table.text.splitlines())][-2:] == ["3", "6"]
+    (usage,) = operator.call("GET", "/usage")
+    assert (usage["kind"], usage["transactions"]) == ("statistics", 1) and usage[
+        "bytes_out"
+    ] > 10**7
+
+    two = operator.http.post(
+        "/statistics", json={**TERMS, "providers": ["a", "b", "a"]}, headers=bearer(operator.key)
+    )
+    assert "three providers" in two.json()["detail"]
+    other = run_round(operator, ["a", "b", "c", "d"], first_day="2026-05-05", last_day="2026-05-09")
+    assert other["result"] is None and "with other providers" in other["failure"]
+
+    edges[3].configure('currency = "USD"')
+    edges[3].node.stopping.set()
+    Edge(operator, "e", 'currency = "USD"').in_thread()
+    dropped = run_round(
+        operator, ["a", "b", "e"], first_day="2026-06-01", last_day="2026-06-01", patience=6
+    )
+    assert dropped["result"] is None and "provider e did not answer" in dropped["failure"]
+    assert operator.usage("transactions") == 1
+
+
+@dataclass
+class Table:
+    """Three providers with no platform between them, so that the test can be a cheating one."""
+
+    providers: list
+    terms: tasks.Terms
+
+    def ask(self, phase, earlier=(), who=None):
+        task = tasks.Statistics(self.terms, phase)
+        answers = [answer_statistics(one, task, list(earlier)) for one in self.providers[:who]]
+        return [answer.failure or answer.parts[0] for answer in answers]
+
+
+@pytest.fixture
+def table(tmp_path):
+    providers = []
+    for name in "abc":
+        (folder := tmp_path / name).mkdir()
+        (folder / "edge.toml").write_text(SETTINGS)
+        (folder / "trips.csv").write_text(LOG)
+        add_key(folder / "edge.keys")
+        providers.append(Loader(folder / "edge.toml").load())
+    roster = [(one.folder.name, one.keys[0].signing_key) for one in providers]
+    return Table(
+        providers, tasks.Terms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
+    )
+
+
+def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
+    assert table.ask("encrypt", who=1) == ["bad-terms"]
+    shares = table.ask("reveal", table.ask("commit"))
+    assert table.ask("encrypt", [shares[0], shares[1], shares[1]], who=1) == ["bad-peer"]
+    a, b, c = table.ask("encrypt", shares)
+    zeros = threshold.run("encrypt", "", shares, [0]).objects[0]
+    for crafted in ([a], [a, b], [a, a, a], [a, c, b], [a, b, c[:64] + zeros], [a, b, c, c]):
+        assert table.ask("decrypt", crafted) == ["bad-peer"] * 3
+
+    partials = table.ask("decrypt", [a, b, c])
+    assert table.ask("decrypt", [a, b, c]) == partials
+    assert sum(threshold.run("fuse", "", partials).values[::2]) == 15
+    assert sum(threshold.run("fuse", "", partials[:2]).values[::2]) != 15
+
+
+def test_a_provider_refuses_too_few_or_unknown_partners(table):
+    roster, first = table.terms.roster, table.providers[0]
+    for shortened in (roster[:2], [*roster[:2], ("c", roster[1][1])]):
+        table.terms = tasks.Terms(
+            "round", shortened, date(2026, 5, 4), date(2026, 5, 6), "UTC", None
+        )
+        assert table.ask("commit", who=1) == ["bad-terms"]
+    (first.folder / "edge.toml").write_text(f'{SETTINGS}partners = ["{roster[1][1].hex()}"]')
+    table.providers[0] = Loader(first.folder / "edge.toml").load()
+    table.terms = tasks.Terms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
+    assert table.ask("commit", who=1) == ["bad-terms"]
+
+
+def test_bytes_that_crash_openfhe_are_only_an_error():
+    share = threshold.run("share", "", []).objects[0]
+    for bad in (b"", b"\xff" * 1_000, share[:5_000], share[:40] + b"\xff" * 64 + share[104:]):
+        with pytest.raises(ValueError, match="OpenFHE refused"):
+            threshold.run("encrypt", "", [share, bad], [1])
+
+
+@pytest.mark.skipif(not CITI_BIKE.exists(), reason="the Citi Bike log is not in ../shared")
+def test_citi_bike_split_three_ways_adds_up(veilway):
+    header, *rows = gzip.decompress(CITI_BIKE.read_bytes()).decode().splitlines()
+    for part in range(3):
+        own = (row for row in rows if int(row.split(",")[11]) % 3 == part)
+        Path(f"{part}.csv").write_text("\n".join([header, *own]))
+    result = json.loads(veilway("demo", "statistics", "0.csv", "1.csv", "2.csv", "--json").stdout)
+    assert (result["trips"], result["seconds"]) == (7_479, 6_552_232)
+    hours = [int(row.split(",")[1][11:13]) for row in rows]
+    assert result["trips_by_hour"] == [hours.count(hour) for hour in range(24)]
