@@ -10,8 +10,10 @@ import veilway
 from veilway_core import tasks
 from veilway_edge.keys import add_key
 
+from infra.stack.deployment import Deployment
 from infra.stack.process import wait_until
 from tests.support.edges import Edge, plans
+from tests.support.fixtures import fresh_settings
 from tests.support.operator import Operator, bearer
 from tests.support.wire import TappedDevice, flip
 
@@ -164,8 +166,9 @@ def test_a_key_serves_one_total_and_bad_bytes_reach_no_provider(operator, edges)
     assert [device.post("report", report).content for _ in range(2)] == [b"", b""]
     assert device.refusal("report", flip(report, -8)) == "used-entry"
     report = device.hold("report", lambda _: device.client.report("co2", {"rail": 2}))
-    assert device.refusal("report", flip(report, -3)) == "bad-message"
-    assert [one["total"] for one in operator.call("GET", "/reports")] == [62]
+    # A sum that makes no sense is not counted, and the device is not told.
+    assert device.post("report", flip(report, -3)).content == b""
+    assert [(one["reports"], one["total"]) for one in operator.call("GET", "/reports")] == [(1, 62)]
 
 
 def test_a_provider_that_is_down_slow_or_broken_is_named(operator, edges):
@@ -245,12 +248,12 @@ def test_a_node_follows_its_files_and_rotates_its_key(operator, edges):
             add_key(bikes.folder / "edge.keys")
 
 
-def test_replicas_share_the_work_across_gateways_and_reconnect(distributed):
-    with Operator(distributed) as operator:
+def test_replicas_share_the_work_across_gateways_and_reconnect(servers, tmp_path):
+    distributed = Deployment(tmp_path, fresh_settings(servers), ["quick"])
+    with distributed, Operator(distributed) as operator:
         edge = Edge(operator, "bikes", plans_json=plans(ride=1))
         first, second = edge.in_process().process, edge.in_process().process
-        url = distributed.add_gateway(f"gateway-{operator.name}")
-        operator.callback(distributed.processes[f"gateway-{operator.name}"].stop)
+        url = distributed.add_gateway("second")
         client = operator.client(url=url)
         first.kill()
         assert client.quote([BIKE]).total == Decimal("1.12")

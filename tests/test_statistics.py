@@ -5,13 +5,14 @@ import gzip
 import json
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pytest
 from veilway_core import tasks, threshold
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
-from veilway_edge.statistics.rounds import answer_statistics
+from veilway_edge.statistics.rounds import _digest, answer_statistics
 
 from infra.stack.process import wait_until
 from infra.tools import ROOT
@@ -19,7 +20,7 @@ from tests.support.edges import Edge
 from tests.support.operator import bearer
 
 CITI_BIKE = ROOT.parent / "shared/data/trips/JC-201601-citibike-tripdata.csv.gz"
-SETTINGS = 'currency = "USD"\n[statistics]\nlogs = ["trips.csv"]\n'
+SETTINGS = 'currency = "USD"\n[statistics]\nlogs = ["trips.csv"]\npartners = ["*"]\n'
 LOG = """started_at,ended_at,start_lat,start_lng
 2026-05-04 08:10:00,2026-05-04 08:20:00,48.201,16.301
 2026-05-04 21:30:00Z,2026-05-04 21:35:00Z,48.201,16.301
@@ -41,7 +42,8 @@ def run_round(operator, providers, **changes):
 
 
 def test_a_round_gives_only_its_suppressed_total(operator):
-    edges = [Edge(operator, name, SETTINGS, trips_csv=LOG).in_thread() for name in "abcd"]
+    for name in "abcd":
+        Edge(operator, name, SETTINGS, trips_csv=LOG).in_thread()
     done = run_round(operator, ["a", "b", "c"])
     result = done["result"]
     assert (result["trips"], result["seconds"]) == (12, 3 * 961)
@@ -73,8 +75,6 @@ def test_a_round_gives_only_its_suppressed_total(operator):
     other = run_round(operator, ["a", "b", "c", "d"], first_day="2026-05-05", last_day="2026-05-09")
     assert other["result"] is None and "with other providers" in other["failure"]
 
-    edges[3].configure('currency = "USD"')
-    edges[3].node.stopping.set()
     Edge(operator, "e", 'currency = "USD"').in_thread()
     dropped = run_round(
         operator, ["a", "b", "e"], first_day="2026-06-01", last_day="2026-06-01", patience=6
@@ -115,9 +115,23 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
     assert table.ask("encrypt", who=1) == ["bad-terms"]
     shares = table.ask("reveal", table.ask("commit"))
     assert table.ask("encrypt", [shares[0], shares[1], shares[1]], who=1) == ["bad-peer"]
-    a, b, c = table.ask("encrypt", shares)
+    promises = table.ask("encrypt", shares)
+    a, b, c = table.ask("show", promises)
+    assert table.ask("show", promises[::-1], who=1) == ["bad-peer"]
     zeros = threshold.run("encrypt", "", shares, [0]).objects[0]
-    for crafted in ([a], [a, b], [a, a, a], [a, c, b], [a, b, c[:64] + zeros], [a, b, c, c]):
+    # The third provider colludes, and signs a ciphertext that it made after seeing the others.
+    hashes = [_digest(share) for share in shares], [promise[64:] for promise in promises]
+    sign = partial(table.providers[2].keys[0].sign, _digest("show", table.terms, *hashes))
+    assert sign(c[64:]) == c
+    for crafted in (
+        [a, b, sign(zeros)],
+        [a],
+        [a, b],
+        [a, a, a],
+        [a, c, b],
+        [a, b, c[:64] + zeros],
+        [a, b, c, c],
+    ):
         assert table.ask("decrypt", crafted) == ["bad-peer"] * 3
 
     partials = table.ask("decrypt", [a, b, c])
@@ -133,7 +147,7 @@ def test_a_provider_refuses_too_few_or_unknown_partners(table):
             "round", shortened, date(2026, 5, 4), date(2026, 5, 6), "UTC", None
         )
         assert table.ask("commit", who=1) == ["bad-terms"]
-    (first.folder / "edge.toml").write_text(f'{SETTINGS}partners = ["{roster[1][1].hex()}"]')
+    (first.folder / "edge.toml").write_text(SETTINGS.replace("*", roster[1][1].hex()))
     table.providers[0] = Loader(first.folder / "edge.toml").load()
     table.terms = tasks.Terms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
     assert table.ask("commit", who=1) == ["bad-terms"]

@@ -53,10 +53,10 @@ class Billing(_Section, frozen=True):
 
 class Statistics(_Section, frozen=True):
     logs: list[str]
+    partners: list[str]
     state_dir: str = "statistics"
     zone: str | None = None
     day_first: bool | None = None
-    partners: list[str] = []
 
 
 class Config(_Section, frozen=True):

@@ -96,7 +96,7 @@ def answer_bill(provider: Provider, task: Bill) -> Answer:
     try:
         _require_currency(provider, bill.currency)
         if any(others) or not 0 <= taxed <= parameters.max_providers:
-            raise FareError("malformed", "the total does not decrypt")
+            raise FareError("malformed", "the total does not decrypt: a leg's provider is at fault")
         if not 0 <= amount <= parameters.bound:
             raise FareError("out-of-range", f"the total is over {parameters.bound}")
     except FareError as error:

@@ -123,6 +123,7 @@ def run() -> Iterator[Figure]:
     peers = programs.peers("quote")
     with tempfile.TemporaryDirectory() as directory:
         bench = _Bench(Path(directory))
+        bench.medians("price", "ckks", False, True)  # Warms up.
         plain, bundled = (bench.medians("price", "ckks", False, bundle) for bundle in (False, True))
         for name, ours, peer, cpu, size in [
             ("with a product, against SEAL at 16384", bundled, peers["seal"], 6, 8),

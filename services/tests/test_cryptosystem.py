@@ -77,5 +77,5 @@ def test_damaged_bytes_are_refused_or_harmless(name):
                 use(data[:at] + rng.randbytes(1) + data[at + 1 :])
             except ProtocolError as error:
                 assert "for these parameters" in str(error)
-    with pytest.raises(ProtocolError, match="SEAL refused"):
-        system.add([good[:113] + bytes(len(good) - 113)] * 2)
+    with pytest.raises(ProtocolError, match="for these parameters"):
+        system.add([good, good[:113] + bytes(len(good) - 113)])

@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 
 import msgspec
 from veilway_core import ProtocolError, quote, tasks
@@ -89,7 +90,9 @@ def _check(work: Work, request: quote.Request, parameters: quote.Parameters) -> 
         parameters.check("public", request.key)
     if is_bundle:
         parameters.check("relinearisation", request.relinearisation_key)
-    work.platform.store.providers.named(work.job.device.tenant, everyone)
+    known = work.platform.store.providers.named(work.job.device.tenant, everyone)
+    if request.step == "price" and len({one.currency for one in known}) > 1:
+        raise ProtocolError("the providers' currencies cannot be mixed")
 
 
 def _failure(gathered: Gathered) -> Done | None:
@@ -138,7 +141,7 @@ def _follow(work: Work, gathered: Gathered) -> Plan | Done:
 
 
 def _report(work: Work, request: quote.Request, parameters: quote.Parameters) -> bytes:
-    """The key decrypts one sum, and the device is told nothing of it."""
+    """The key decrypts one sum. Telling the device that it is out of range would show it a rate."""
     job, store = work.job, work.platform.store
     if parameters.purpose != "flooded":
         raise ProtocolError("the parameters do not suit the request")
@@ -146,9 +149,13 @@ def _report(work: Work, request: quote.Request, parameters: quote.Parameters) ->
         store.ledger.claim(job, request.entry, _binding(parameters), job.step, after="forward")
     )
     key = parameters.secret_key(entry.secret(KIND))
-    value = cryptosystem(parameters.name).decrypt_constant(key, request.sum)
-    if not 0 <= value <= parameters.max_providers * parameters.bound**2:
-        raise ProtocolError("the sum does not decrypt")
+    parameters.check("result", request.sum)
+    value = None
+    with suppress(ProtocolError):
+        decrypted = cryptosystem(parameters.name).decrypt_constant(key, request.sum)
+        value = (
+            decrypted if 0 <= decrypted <= parameters.max_providers * parameters.bound**2 else None
+        )
     store.reports.record(
         job.device.tenant, entry.secret("report")[:16], entry.terms.decode(), value
     )

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-Phase = Literal["commit", "reveal", "encrypt", "decrypt"]
+Phase = Literal["commit", "reveal", "encrypt", "show", "decrypt"]
 
 HOURS = 24
 MAX_CELLS = 8_000

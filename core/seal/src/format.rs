@@ -133,7 +133,12 @@ impl Parameters {
         };
         let mut polynomials = self.read_array(&mut reader, primes)?;
         let second = match polynomials.len() {
-            2 => Second::Whole(polynomials.pop()?),
+            // With a second half of zeros nothing is hidden, and SEAL refuses to go on.
+            2 => Second::Whole(
+                polynomials
+                    .pop()
+                    .filter(|half| half.iter().any(|&word| word != 0))?,
+            ),
             _ if is_key => {
                 let mut seed = reader.boxed()?;
                 seed.expect(&[SHAKE256])?;

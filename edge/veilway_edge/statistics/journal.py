@@ -31,7 +31,7 @@ class Answered(NamedTuple):
 class Journal:
     def __init__(self, connection: sqlite3.Connection, terms: Terms) -> None:
         self._connection, self._terms = connection, terms
-        self._roster = " ".join(sorted(name for name, _ in terms.roster))
+        self._roster = " ".join(sorted(key.hex() for _, key in terms.roster))
 
     def find(self, phase: str) -> Answered | None:
         query = "SELECT request, answer, state FROM phases WHERE round = ? AND phase = ?"

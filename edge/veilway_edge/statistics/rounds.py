@@ -1,9 +1,10 @@
-"""A provider's four phases. Each is answered for one request, and only after the one before.
+"""A provider's five phases. Each is answered for one request, and only after the one before.
 
 1. commit: a signed hash of a fresh key share, so that nobody can choose theirs to cancel others.
 2. reveal: the share.
-3. encrypt: the tally under the sum of the shares, signed.
-4. decrypt: a partial decryption of a sum that this node has added up itself. One of a crafted
+3. encrypt: a signed hash of the tally, encrypted under the sum of the shares.
+4. show: that ciphertext. By now no provider can choose its own to cancel this one.
+5. decrypt: a partial decryption of a sum that this node has added up itself. One of a crafted
    ciphertext would expose its share.
 """
 
@@ -33,6 +34,8 @@ class _State(msgspec.Struct):
     share: bytes
     secret: bytes
     commitments: list[bytes] = []
+    ciphertext: bytes = b""
+    promises: list[bytes] = []
 
 
 class _RefusalError(Exception):
@@ -79,7 +82,7 @@ def _own_key(provider: Provider, settings: Statistics, terms: Terms) -> NodeKey:
     if (
         not is_sound
         or not 0 <= terms.cells <= tasks.MAX_CELLS
-        or (partners and not others <= partners)
+        or not ("*" in partners or others <= partners)
     ):
         raise _RefusalError("bad-terms")
     return own
@@ -106,25 +109,40 @@ def _answer(
 ) -> bytes:
     terms, name = state.terms, _digest(state.terms).hex()
     position = [signing_key for _, signing_key in terms.roster].index(key.signing_key)
+
+    def context(step: str) -> bytes:
+        """Signing the hashes so far shows that everyone has seen the same ones."""
+        return _digest(step, terms, state.commitments, state.promises)
+
+    def hashes(step: str, own: bytes) -> list[bytes]:
+        found = _verified(terms, context(step), earlier)
+        if found[position] != _digest(own) or len(set(found)) != len(found):
+            raise _RefusalError("bad-peer")
+        return found
+
     if phase == "commit":
-        return key.sign(_digest("commitment", terms), _digest(state.share))
+        return key.sign(context("commit"), _digest(state.share))
     if phase == "reveal":
-        state.commitments = _verified(terms, _digest("commitment", terms), earlier)
-        if state.commitments[position] != _digest(state.share) or len(
-            set(state.commitments)
-        ) != len(earlier):
-            raise _RefusalError("bad-peer")
+        state.commitments = hashes("commit", state.share)
         return state.share
-    # Signing the commitments too shows that everyone has encrypted under one key.
-    context = _digest("ciphertext", terms, state.commitments)
     if phase == "encrypt":
-        if [_digest(share) for share in earlier] != state.commitments:
-            raise _RefusalError("bad-peer")
+        _require_match(earlier, state.commitments)
         shares = [earlier[position], *earlier[:position], *earlier[position + 1 :]]
-        return key.sign(context, threshold.run("encrypt", name, shares, state.vector).objects[0])
-    objects = [state.secret, *_verified(terms, context, earlier)]
+        state.ciphertext = threshold.run("encrypt", name, shares, state.vector).objects[0]
+        return key.sign(context("encrypt"), _digest(state.ciphertext))
+    if phase == "show":
+        state.promises = hashes("encrypt", state.ciphertext)
+        return key.sign(context("show"), state.ciphertext)
+    _require_match(ciphertexts := _verified(terms, context("show"), earlier), state.promises)
     journal.note_roster()
-    return threshold.run("follow" if position else "lead", name, objects).objects[0]
+    return threshold.run(
+        "follow" if position else "lead", name, [state.secret, *ciphertexts]
+    ).objects[0]
+
+
+def _require_match(objects: list[bytes], hashes: list[bytes]) -> None:
+    if [_digest(one) for one in objects] != hashes:
+        raise _RefusalError("bad-peer")
 
 
 def _verified(terms: Terms, context: bytes, signed: list[bytes]) -> list[bytes]:

@@ -43,6 +43,7 @@ _TEMPLATE = """\
 
 # [statistics]
 # logs = ["trips/*.csv"]
+# partners = ["each partner's signing key"]
 """
 
 _config_option = click.option(

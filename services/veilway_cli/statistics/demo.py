@@ -78,7 +78,7 @@ def _play(
     # The demo holds every log, and so can choose the terms from them and check the total.
     days, hours, seconds, places = set[date](), Counter[int](), 0, list[tuple[float, float]]()
     for pattern in patterns:
-        for trip in logged_trips(Statistics([pattern], day_first=day_first), Path(), zone):
+        for trip in logged_trips(Statistics([pattern], [], day_first=day_first), Path(), zone):
             start = trip.start.astimezone(ZoneInfo(zone))
             days.add(start.date())
             hours[start.hour] += 1
@@ -94,7 +94,7 @@ def _play(
     )
     settings = {
         f"{prefix}-{number}": (
-            'currency = "USD"\n[statistics]\nlogs = '
+            'currency = "USD"\n[statistics]\npartners = ["*"]\nlogs = '
             f"{json.dumps([pattern], ensure_ascii=False)}\n{order}"
         )
         for number, pattern in enumerate(patterns)

@@ -14,8 +14,9 @@ class Reports:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def record(self, tenant: str, report_id: bytes, measure: str, value: int) -> None:
-        """A repeat is counted once."""
+    def record(self, tenant: str, report_id: bytes, measure: str, value: int | None) -> None:
+        """A repeat is counted once. A sum that made no sense is None, and takes as long to
+        store."""
         row = {"id": report_id, "tenant": tenant, "measure": measure, "value": value}
         insert = self._database.insert(reports).values(**row, day=int(time.time()) // DAY)
         with self._database.write() as connection:
@@ -24,7 +25,10 @@ class Reports:
     def totals(self, tenant: str) -> list[ReportTotal]:
         groups = reports.c["day", "measure"]
         query = select(
-            reports.c.day, reports.c.measure, func.count(), func.sum(reports.c.value)
+            reports.c.day,
+            reports.c.measure,
+            func.count(reports.c.value),
+            func.coalesce(func.sum(reports.c.value), 0),
         ).where(owned(reports, tenant))
         with self._database.read() as connection:
             rows = connection.execute(query.group_by(*groups).order_by(*groups)).all()

@@ -63,7 +63,7 @@ class NewRound(Input):
     grid: Grid | None = None
     min_trips: int = Field(5, ge=2, le=10**6, description="A cell with fewer is left out")
     patience: int = Field(
-        300, ge=1, le=3_600, description="A provider's seconds for each of four phases"
+        300, ge=1, le=3_600, description="A provider's seconds for each of five phases"
     )
 
     @model_validator(mode="after")

@@ -61,7 +61,7 @@ class Rounds:
 
 
 def _document(row: Row[Any]) -> Round:
-    is_overdue = time.time() > row.opened_at + 4 * row.terms["patience"] + Lane.PREPARE.patience
+    is_overdue = time.time() > row.opened_at + 5 * row.terms["patience"] + Lane.PREPARE.patience
     failure = row.failure or (INTERRUPTED if is_overdue and not row.result else None)
     state = "done" if row.result else "failed" if failure else "running"
     return Round.model_validate({**row._mapping, "state": state, "failure": failure})

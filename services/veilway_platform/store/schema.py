@@ -240,7 +240,7 @@ reports = Table(
     _tenant(index=True),
     _required("day", Integer),
     _required("measure", String),
-    _required("value", BigInteger),
+    Column("value", BigInteger),
 )
 
 rounds = Table(

@@ -5,7 +5,7 @@ use veilway_seal::{Parameters, Purpose};
 use zeroize::Zeroizing;
 
 use super::messages::{Request, Step};
-use super::order::{Trip, answer, blame, find, open_note, parcel, reply_key};
+use super::order::{Trip, answer, blame, find, one_currency, open_note, parcel, reply_key};
 use super::provider::commitment;
 use super::{Leg, Provider, Scheme, context};
 use crate::{Result, Seed, check_text, derive, envelope, wire};
@@ -72,6 +72,7 @@ impl<'a> Invoicing<'a> {
             biller: find(known, &bill.provider)?,
             seeds: ["orders", "bill"].map(|purpose| derive(seed, purpose)),
         };
+        one_currency(&[state.trip.providers[0], state.biller])?;
         let commitment = commitment(&state.reply_key());
         let request = state.request(Step::Key {
             provider: bill.provider.clone(),

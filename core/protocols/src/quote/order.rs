@@ -61,23 +61,15 @@ impl<'a> Trip<'a> {
         providers.sort_by_key(|provider| &provider.name);
         providers.dedup();
 
-        let (most, first) = (limits(parameters).0, providers[0]);
+        let most = limits(parameters).0;
         require(providers.len() <= most, || {
             format!("this request may name {most} providers at most")
         })?;
-        match providers
-            .iter()
-            .find(|other| other.currency != first.currency)
-        {
-            Some(other) => Err(Error::Invalid(format!(
-                "{} charges in {} and {} in {}, and currencies cannot be mixed",
-                first.name, first.currency, other.name, other.currency
-            ))),
-            None => Ok(Self {
-                itineraries,
-                providers,
-            }),
-        }
+        one_currency(&providers)?;
+        Ok(Self {
+            itineraries,
+            providers,
+        })
     }
 
     /// Each provider's legs, which open only beside this very key.
@@ -104,6 +96,20 @@ impl<'a> Trip<'a> {
             parcel(provider, &context, &order, seed)
         };
         self.providers.iter().map(seal).collect()
+    }
+}
+
+pub(super) fn one_currency(providers: &[&Provider]) -> Result<()> {
+    let first = providers[0];
+    match providers
+        .iter()
+        .find(|other| other.currency != first.currency)
+    {
+        Some(other) => Err(Error::Invalid(format!(
+            "{} charges in {} and {} in {}, and currencies cannot be mixed",
+            first.name, first.currency, other.name, other.currency
+        ))),
+        None => Ok(()),
     }
 }
 

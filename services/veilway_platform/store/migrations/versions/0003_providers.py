@@ -26,7 +26,7 @@ def upgrade() -> None:
         _tenant("reports"),
         sa.Column("day", sa.Integer(), nullable=False),
         sa.Column("measure", sa.String(), nullable=False),
-        sa.Column("value", sa.BigInteger(), nullable=False),
+        sa.Column("value", sa.BigInteger()),
         sa.PrimaryKeyConstraint("id", name="reports_pkey"),
     )
     op.create_table(
