@@ -14,15 +14,20 @@
 //! assert_eq!(circuit.evaluate_plain(&[true, false, false, true]), [true]); // 1 < 2
 //! ```
 
+mod bristol;
 mod builder;
 mod circuit;
 mod lookup;
 mod schedule;
+mod shallow;
+mod shuffle;
 mod top_k;
 mod wire;
 mod words;
 
+pub use bristol::Bristol;
 pub use builder::Builder;
 pub use circuit::{AndGate, Circuit, Layer, Operand, XorGate};
+pub use shuffle::{route, switches};
 pub use top_k::{index_bits, top_k};
 pub use wire::Wire;

@@ -19,6 +19,20 @@ pub struct ReceiverKeys {
     pub(crate) chosen: Zeroizing<Vec<Block>>,
 }
 
+impl SenderKeys {
+    /// Spends them as OTs of one bit: the first bit of each OT, and the second.
+    pub fn bits(&self) -> [impl ExactSizeIterator<Item = bool>; 2] {
+        [&self.zeros, &self.ones].map(|keys| keys.iter().map(|key| key.lsb()))
+    }
+}
+
+impl ReceiverKeys {
+    /// The chosen one of [`SenderKeys::bits`].
+    pub fn bits(&self) -> impl ExactSizeIterator<Item = bool> {
+        self.chosen.iter().map(|key| key.lsb())
+    }
+}
+
 /// Turns rows into keys. Before this, each OT's two rows differ by the same secret.
 pub(crate) fn hash_rows(
     challenge: &Challenge,

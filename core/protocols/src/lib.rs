@@ -4,13 +4,17 @@
 //! steps: its randomness follows from one secret per ledger entry, and the ledger sees to it that
 //! each step of an entry answers one request.
 
+pub mod contacts;
 pub mod envelope;
 mod error;
 pub mod face;
 mod labels;
 pub mod locate;
+pub mod meet;
 pub mod quote;
+pub mod scalar_product;
 pub mod sealing;
+pub mod session;
 pub mod wire;
 
 pub use error::{Error, Result};

@@ -1,9 +1,9 @@
 //! Weighted sums of ciphertexts, and hiding how one was made.
 
 use crate::format::{Second, Stored};
-use crate::modulus::Modulus;
 use crate::sampling::Sampler;
 use crate::{Object, Parameters, Polynomial, Purpose, Result, Scheme};
+use veilway_ntt::Modulus;
 
 /// Flooding noise is uniform in ±2^78. A weighted sum's own has a deviation of at most 2^22.5, so
 /// over 8,192 coefficients the two are within 2^-40 of the flooding alone.

@@ -10,8 +10,6 @@
 mod ciphertext;
 mod format;
 mod keys;
-mod modulus;
-mod ntt;
 mod parameters;
 mod sampling;
 mod slots;

@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use blake2::{Blake2b256, Digest};
 
 use crate::Polynomial;
-use crate::modulus::Modulus;
-use crate::ntt::Ntt;
+use veilway_ntt::Modulus;
+use veilway_ntt::Ntt;
 
 /// A scheme, by SEAL's number for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -40,13 +40,11 @@ impl Sampler {
     }
 
     pub fn ternary(&mut self) -> Small {
-        self.draw(|word| ((u128::from(word) * 3) >> 64) as i64 - 1)
+        self.draw(veilway_ntt::ternary)
     }
 
-    /// Centred binomial, with 21 bits a side: a standard deviation of 3.24.
     pub fn error(&mut self) -> Small {
-        let ones = |word: u64| i64::from((word % (1 << 21)).count_ones());
-        self.draw(|word| ones(word) - ones(word >> 21))
+        self.draw(veilway_ntt::binomial)
     }
 
     pub fn public_seed(&mut self) -> PublicSeed {

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use crate::ntt::reverse;
 use crate::{Ciphertext, Polynomial, Scheme};
+use veilway_ntt::reverse;
 
 /// `phase` is modulo the first prime.
 pub(crate) fn decode(ciphertext: &Ciphertext, mut phase: Polynomial, count: usize) -> Vec<i64> {

@@ -1,7 +1,7 @@
 //! Arithmetic modulo a prime under 2^61, with no branch or division on an operand.
 
 #[derive(Clone, Copy)]
-pub(crate) struct Modulus {
+pub struct Modulus {
     pub value: u64,
     bits: u32,
     /// 2^(2·bits) / value, for Barrett's reduction.
@@ -11,7 +11,7 @@ pub(crate) struct Modulus {
 
 /// A public multiplier, with Shoup's quotient.
 #[derive(Clone, Copy)]
-pub(crate) struct Factor {
+pub struct Factor {
     value: u64,
     quotient: u64,
 }

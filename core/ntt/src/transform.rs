@@ -3,7 +3,7 @@
 
 use crate::modulus::{Factor, Modulus};
 
-pub(crate) struct Ntt {
+pub struct Ntt {
     pub modulus: Modulus,
     /// ψ^rev(k) at k.
     roots: Vec<Factor>,
@@ -72,7 +72,7 @@ impl Ntt {
 }
 
 /// `index` with its log2(`degree`) bits in reverse.
-pub(crate) fn reverse(index: usize, degree: usize) -> usize {
+pub fn reverse(index: usize, degree: usize) -> usize {
     index.reverse_bits() >> (usize::BITS - degree.ilog2())
 }
 

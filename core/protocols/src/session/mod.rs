@@ -1,0 +1,14 @@
+//! Two devices that compute together, through a relay that reads nothing.
+//!
+//! The host makes an [`Invitation`], whose link holds the terms and a secret that the platform never
+//! sees. That secret authenticates a fresh key exchange, and a [`Channel`] carries the rest.
+
+pub mod card;
+mod channel;
+pub mod deal;
+mod invitation;
+pub mod messages;
+
+pub use channel::{Channel, Greeting, Hello};
+pub use invitation::{Ask, Invitation, Source, Terms};
+pub use veilway_gmw::{Peer, Role};
