@@ -21,6 +21,13 @@ RIGHTS = {
     **{f"POST /face/{step}": "device" for step in FACE_STEPS},
     "GET /face/models/{model}": "device",
     **{f"POST /quote/{step}": "device" for step in ("price", "key", "rates", "report")},
+    **{
+        f"POST /{kind}/{step}": "device"
+        for kind in ("meet", "contacts", "circuit")
+        for step in ("open", "join", "deal", "triples")
+    },
+    **{f"POST /match/{step}": "device" for step in ("open", "join", "provider")},
+    "POST /relay/{round}": "device",
     "GET /catalogue": "device",
     "GET /catalogue/{provider}": "device",
     "GET /jobs/{job}": "device",
@@ -153,7 +160,9 @@ def test_no_route_reaches_another_tenants_data(operator):
                 reply = send(
                     rival, route, rival.token() if right == "device" else rival.key, names, **body
                 )
-                assert reply.status_code == (403 if right == "admin" else 404), route
+                assert reply.status_code == (
+                    403 if right == "admin" or "relay" in route else 404
+                ), route
         for path in ("/venues", "/providers", "/statistics", "/reports", "/face/calibrations"):
             assert rival.call("GET", path) == []
         assert rival.client().providers() == []

@@ -11,6 +11,8 @@ def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
     assert [one["accepted"] for one in results["face"]["attempts"]] == [True, False] * 3
     assert (results["quote"]["total"], results["statistics"]["trips"]) == ("7.43", 4_500)
     assert results["quote"]["device_bytes"] < 100_000
+    assert len(results["contacts"]["common"]) == 42 and results["match"]["product"] > 0
+    assert results["meet"]["nearest"]["start"] in results["meet"]["free"]
     result = results["locate"]
     assert (result["direct"]["round_trips"], result["stocked"]["round_trips"]) == (3, 1)
     assert result["stocked"]["bytes"] < 110_000 and result["mean_error_m"] < 3

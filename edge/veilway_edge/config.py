@@ -81,6 +81,7 @@ class Config(_Section, frozen=True):
         ],
         Meta(max_length=100),
     ] = {}
+    vectors: dict[str, str] = {}
     billing: Billing | None = None
     statistics: Statistics | None = None
 

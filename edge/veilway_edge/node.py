@@ -13,6 +13,7 @@ from veilway_files import InputError
 
 from veilway_edge import quote
 from veilway_edge.link import Link, LinkError
+from veilway_edge.match import answer_match
 from veilway_edge.provider import Loader
 from veilway_edge.statistics.rounds import answer_statistics
 
@@ -131,5 +132,7 @@ class Node:
                 return quote.answer_bill(provider, task)
             case tasks.Rate():
                 return quote.answer_rate(provider, task)
+            case tasks.Match():
+                return answer_match(provider, task)
             case tasks.Statistics():
                 return answer_statistics(provider, task, delivery.earlier)

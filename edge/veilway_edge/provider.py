@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from veilway_core.quote import NodeKey
+from veilway_files.vectors import read_vector
 
 from veilway_edge.config import Config, read_config
 from veilway_edge.fares import Passes
@@ -20,6 +21,7 @@ class Provider:
     """What the configuration's paths are relative to."""
     keys: list[NodeKey]
     pricer: Pricer
+    vectors: dict[str, bytes]
 
     def profile(self) -> dict[str, object]:
         return {
@@ -43,7 +45,11 @@ class Loader:
         if config.tariff != (self._source and self._source.location):
             self._source = Source(config.tariff, folder) if config.tariff else None
         versions = [config, self._source and self._source.version()]
-        for name in (config.key_file, (config.hook or "").rpartition(":")[0]):
+        for name in (
+            config.key_file,
+            (config.hook or "").rpartition(":")[0],
+            *config.vectors.values(),
+        ):
             with suppress(OSError):
                 versions.append(name and stamp(folder / name))
         if self._loaded is None or self._loaded[0] != versions:
@@ -54,8 +60,9 @@ class Loader:
             pricer = Pricer(
                 config, folder, self._source.read(passes, currency) if self._source else None
             )
+            vectors = {name: read_vector(folder / file) for name, file in config.vectors.items()}
             self._loaded = (
                 versions,
-                Provider(config, folder, read_keys(folder / config.key_file), pricer),
+                Provider(config, folder, read_keys(folder / config.key_file), pricer, vectors),
             )
         return self._loaded[1]

@@ -21,3 +21,19 @@ def test_each_message_goes_to_one_taker_in_order_and_a_mailbox_is_bounded(open_o
             assert await relay.take("full", 0) is None
 
     asyncio.run(check(open_own_platform().relay))
+
+
+def test_a_post_is_read_again_and_again_until_a_later_one_replaces_it(open_own_platform):
+    async def check(relay):
+        async with relay.connected():
+            early = asyncio.create_task(relay.read("board", 1, 5))
+            await asyncio.sleep(0.1)
+            await relay.post("board", 1, b"a", 1)
+            assert [await early, await relay.read("board", 1, 0)] == [b"a", b"a"]
+            await relay.post("board", 3, b"b", 1)
+            await relay.post("board", 1, b"late", 1)
+            assert [await relay.read("board", number, 0) for number in (1, 3)] == [None, b"b"]
+            assert await relay.read("board", 5, 1.1) is None
+            assert await relay.read("board", 3, 0) is None
+
+    asyncio.run(check(open_own_platform().relay))

@@ -9,11 +9,20 @@ from veilway_cli.api import remote_options
 from veilway_cli.face import demo as face
 from veilway_cli.locate import demo as locate
 from veilway_cli.quote import demo as quote
+from veilway_cli.session import contacts, match, meet
 from veilway_cli.stage import open_stage
 from veilway_cli.statistics import demo as statistics
 from veilway_cli.terminal import json_option, print_json
 
-_FEATURES = {"locate": locate, "face": face, "quote": quote, "statistics": statistics}
+_FEATURES = {
+    "locate": locate,
+    "face": face,
+    "quote": quote,
+    "statistics": statistics,
+    "meet": meet,
+    "contacts": contacts,
+    "match": match,
+}
 
 
 @click.group(invoke_without_command=True)

@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from veilway_platform.assembly import Platform
+from veilway_platform.session.tickets import Tickets
 
 from veilway_gateway import (
     devices,
@@ -18,20 +19,23 @@ from veilway_gateway import (
     locate,
     problems,
     quote,
+    session,
     statistics,
     tenants,
     usage,
 )
 from veilway_gateway.guard import Guard
+from veilway_gateway.relay_meter import RelayMeter
 from veilway_gateway.tokens import Tokens
 
 
 def create_app(platform: Platform) -> FastAPI:
+    relay_meter = RelayMeter(platform)
     running_rounds = set[asyncio.Task[None]]()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
-        async with platform.queue.connected(), platform.relay.connected():
+        async with platform.queue.connected(), platform.relay.connected(), relay_meter.running():
             yield
             for task in running_rounds:
                 task.cancel()
@@ -52,8 +56,22 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.tokens = Tokens(platform)
     app.state.spent_quotas = jobs.SpentQuotas()
     app.state.running_rounds = running_rounds
+    app.state.relay_meter = relay_meter
+    app.state.tickets = Tickets(platform.master)
     app.state.large_documents = asyncio.Lock()
-    for module in (locate, face, quote, edge, statistics, jobs, devices, keys, usage, tenants):
+    for module in (
+        locate,
+        session,
+        face,
+        quote,
+        edge,
+        statistics,
+        jobs,
+        devices,
+        keys,
+        usage,
+        tenants,
+    ):
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
     problems.install(app)

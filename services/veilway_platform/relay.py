@@ -33,6 +33,17 @@ class Relay(ABC):
         return await self._await(box, wait, self._pop)
 
     @abstractmethod
+    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
+        """Keeps a message for `seconds`, in place of one with a lower number."""
+
+    async def read(self, slot: str, number: int, wait: float) -> bytes | None:
+        """The slot's message with this number, which stays there, or None after `wait` seconds."""
+        return await self._await(slot, wait, lambda slot: self._get(slot, number))
+
+    @abstractmethod
+    async def _get(self, slot: str, number: int) -> bytes | None: ...
+
+    @abstractmethod
     async def _pop(self, box: str) -> bytes | None: ...
 
     def _wake(self, box: str) -> None:

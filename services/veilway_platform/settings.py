@@ -64,6 +64,8 @@ class Settings(BaseSettings):
     fixes_per_venue: Quota = 1_000_000
     batches_per_device: Quota = 100
     quotes_per_device: Quota = 500
+    sessions_per_device: Quota = 200
+    sessions_per_pair: Quota = 20
     stock_days: int = Field(14, ge=1, le=365)
 
     stack_low: int = Field(1, ge=0, le=16)

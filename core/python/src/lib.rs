@@ -4,6 +4,7 @@ mod face;
 mod locate;
 mod quote;
 mod seal;
+mod session;
 
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
@@ -63,6 +64,8 @@ mod _native {
     use super::quote::{NodeKey, QuoteRequest, answers_reply, failure_reply, seal_note, verify};
     #[pymodule_export]
     use super::seal::Parameters;
+    #[pymodule_export]
+    use super::session::{SessionRequest, admit, answer_deal, answer_match, corrections};
     #[pymodule_export]
     use super::{ProtocolError, pool_cpu_seconds};
 

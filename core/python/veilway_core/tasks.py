@@ -42,6 +42,11 @@ class Rate(msgspec.Struct, tag=True):
     reply_key: bytes
 
 
+class Match(msgspec.Struct, tag=True):
+    vector: str
+    query: bytes
+
+
 class Grid(msgspec.Struct, frozen=True):
     """Cells are numbered along each row, from the south-west."""
 
@@ -75,7 +80,7 @@ class Statistics(msgspec.Struct, tag=True):
     phase: Phase
 
 
-Task = Price | BillingKey | Bill | Rate | Statistics
+Task = Price | BillingKey | Bill | Rate | Match | Statistics
 
 
 class Delivery(msgspec.Struct):

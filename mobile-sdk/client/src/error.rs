@@ -40,6 +40,12 @@ pub enum Error {
         /// The cause, for people. It may quote a leg.
         detail: String,
     },
+    /// The other device did not come, or has gone.
+    #[error("the other side has not answered for {0} s")]
+    PeerLeft(u64),
+    /// The other device or the relay broke the protocol, and the run gave no output.
+    #[error("the session was stopped: {0}")]
+    Aborted(String),
     /// A ration is used up.
     #[error("{detail}")]
     Quota {
@@ -83,6 +89,12 @@ impl Error {
 
     pub(crate) fn is_refusal(&self, wanted: &str) -> bool {
         matches!(self, Self::Refused { code, .. } if code == wanted)
+    }
+}
+
+impl From<veilway_gmw::Error> for Error {
+    fn from(error: veilway_gmw::Error) -> Self {
+        Self::Aborted(error.to_string())
     }
 }
 

@@ -62,6 +62,23 @@ impl<T> Platform<T> {
         Ok(self.call(request, allowance).await?.body)
     }
 
+    /// Posts what is safe to repeat, and returns the reply's body, which may be empty.
+    pub async fn post(
+        &self,
+        path: String,
+        header: (&'static str, String),
+        body: &Arc<Vec<u8>>,
+    ) -> Result<Vec<u8>> {
+        let headers = vec![("Content-Type", "application/octet-stream".into()), header];
+        let request = Request {
+            method: "POST",
+            headers,
+            body: body.clone(),
+            ..get(path)
+        };
+        Ok(self.call(request, Duration::ZERO).await?.body)
+    }
+
     async fn call(&self, original: Request, allowance: Duration) -> Result<Response> {
         let (start, patience) = (Instant::now(), self.client.0.patience);
         let mut deadline = start + patience;
@@ -70,7 +87,7 @@ impl<T> Platform<T> {
             let (cause, asked) = match self.send(request.clone()).await {
                 Err(cause) => (cause, None),
                 Ok(response) => match (response.status, job_path(&response)) {
-                    (200 | 304, _) => return Ok(response),
+                    (200 | 204 | 304, _) => return Ok(response),
                     (202, Some(path)) if start.elapsed() < patience + allowance => {
                         // The gateway holds each poll open, so there is no need to pause.
                         deadline = deadline
@@ -156,7 +173,7 @@ fn passing_cause(response: &Response) -> Result<String> {
         (_, "not-enrolled") => Err(Error::NotEnrolled),
         (408 | 429 | 502..=504, _) | (_, "unknown-job") => Ok(detail),
         (401 | 403, _) => Err(Error::Authentication(detail)),
-        (_, "not-found") => Err(Error::NotFound(detail)),
+        (_, "not-found" | "session-over") => Err(Error::NotFound(detail)),
         _ => Err(Error::Refused { code, detail }),
     }
 }

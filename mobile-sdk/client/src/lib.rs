@@ -10,6 +10,8 @@ mod http;
 mod locate;
 mod machine;
 mod quote;
+mod scalar_product;
+mod session;
 mod store;
 
 use std::collections::HashMap;
@@ -26,10 +28,12 @@ pub use face::{Face, attest as attest_face};
 pub use http::Traffic;
 pub use locate::{Located, MAX_STOCK, Venue};
 pub use machine::{Operation, Request, Response, Step};
+pub use session::{Input, Output, RunOptions, Session};
 pub use veilway_protocols::locate::stock::FULL_BATCH;
 pub use veilway_protocols::quote::invoice::{Bill, Receipt};
 pub use veilway_protocols::quote::price::{Options as QuoteOptions, Quote};
 pub use veilway_protocols::quote::{Leg, Provider, Scheme};
+pub use veilway_protocols::session::{Ask, Source, Terms};
 
 const MAX_NAME_BYTES: usize = 63;
 

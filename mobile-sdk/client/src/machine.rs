@@ -11,6 +11,8 @@ use crate::{Error, Result, lock};
 pub enum Step<T> {
     /// Send this, and resume with the outcome.
     Send(Request),
+    /// Send this command to the smartcard, and resume with its reply as a response's body.
+    Card(Vec<u8>),
     /// Sleep this long, and resume.
     Wait(Duration),
     /// Tell the app, if it cares, and resume.
@@ -106,7 +108,15 @@ pub(crate) struct Host<T>(Arc<Mutex<Mailbox<T>>>);
 
 impl<T> Host<T> {
     pub async fn send(&self, request: Request) -> Outcome {
-        self.suspend(Step::Send(request)).await;
+        self.ask(Step::Send(request)).await
+    }
+
+    pub async fn ask_card(&self, command: Vec<u8>) -> Outcome {
+        self.ask(Step::Card(command)).await
+    }
+
+    async fn ask(&self, step: Step<T>) -> Outcome {
+        self.suspend(step).await;
         lock(&self.0)
             .outcome
             .take()

@@ -102,7 +102,7 @@ impl<T> Platform<T> {
     }
 }
 
-fn explain(error: veilway_protocols::Error) -> Error {
+pub(crate) fn explain(error: veilway_protocols::Error) -> Error {
     use veilway_protocols::Error::{Invalid, Provider, UnknownProvider};
     match error {
         Provider {

@@ -3,12 +3,14 @@
 use pyo3::{PyErr, import_exception};
 use veilway_client::Error;
 
+import_exception!(veilway._errors, AbortedError);
 import_exception!(veilway._errors, AuthenticationError);
 import_exception!(veilway._errors, InvalidInputError);
 import_exception!(veilway._errors, LockedOutError);
 import_exception!(veilway._errors, NotEnrolledError);
 import_exception!(veilway._errors, NotFoundError);
 import_exception!(veilway._errors, NothingHeardError);
+import_exception!(veilway._errors, PeerLeftError);
 import_exception!(veilway._errors, PlatformError);
 import_exception!(veilway._errors, ProviderError);
 import_exception!(veilway._errors, QuotaError);
@@ -29,6 +31,8 @@ pub fn raise(error: Error) -> PyErr {
         Error::Authentication(_) => AuthenticationError::new_err(message),
         Error::NotFound(_) => NotFoundError::new_err(message),
         Error::Provider { provider, code, .. } => ProviderError::new_err((message, provider, code)),
+        Error::PeerLeft(_) => PeerLeftError::new_err(message),
+        Error::Aborted(_) => AbortedError::new_err(message),
         Error::Quota { retry_after, .. } => QuotaError::new_err((message, retry_after)),
         Error::Unavailable(_) => UnavailableError::new_err(message),
         Error::Refused { .. } | Error::Protocol(_) => PlatformError::new_err(message),

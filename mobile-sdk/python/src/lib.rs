@@ -5,6 +5,7 @@ mod face;
 mod locate;
 mod operation;
 mod quote;
+mod session;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -16,6 +17,7 @@ use errors::raise;
 use face::Face;
 use locate::Venue;
 use operation::Operation;
+use session::Session;
 
 #[pyclass(frozen)]
 struct Client(veilway_client::Client);
@@ -97,6 +99,25 @@ impl Client {
         )))
     }
 
+    fn invite(&self, terms: &str) -> PyResult<Operation> {
+        let operation = self.0.invite(session::parse("the terms are", terms)?);
+        Ok(Operation::new(operation.map_err(raise)?, Session))
+    }
+
+    fn invitation(&self, link: &str) -> PyResult<Session> {
+        self.0.invitation(link).map(Session).map_err(raise)
+    }
+
+    fn match_provider(
+        &self,
+        provider: String,
+        vector: String,
+        entries: Vec<u8>,
+        bytes: bool,
+    ) -> PyResult<Operation> {
+        Operation::checked(self.0.match_provider(provider, vector, entries, bytes))
+    }
+
     fn face(&self, user: &str, model: &str) -> PyResult<Face> {
         self.0.face(user, model).map(Face).map_err(raise)
     }
@@ -109,9 +130,9 @@ impl Client {
 #[pymodule]
 mod _client {
     #[pymodule_export]
-    use super::operation::{Done, Operation, Progress, Request, Wait};
+    use super::operation::{Card, Done, Operation, Progress, Request, Wait};
     #[pymodule_export]
-    use super::{Client, Face, Venue, face::attest_face};
+    use super::{Client, Face, Session, Venue, face::attest_face};
 
     #[pymodule_export]
     const FULL_BATCH: u8 = veilway_client::FULL_BATCH;

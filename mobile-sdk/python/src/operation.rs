@@ -25,6 +25,11 @@ pub struct Request {
 }
 
 #[pyclass(frozen, get_all)]
+pub struct Card {
+    command: Vec<u8>,
+}
+
+#[pyclass(frozen, get_all)]
 pub struct Wait {
     seconds: f64,
 }
@@ -56,6 +61,7 @@ impl Operation {
                     fresh_token: request.fresh_token,
                 }
                 .into_py_any(py),
+                Step::Card(command) => Card { command }.into_py_any(py),
                 Step::Wait(pause) => Wait {
                     seconds: pause.as_secs_f64(),
                 }

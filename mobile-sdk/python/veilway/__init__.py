@@ -7,12 +7,14 @@ with veilway.Client(url, token=fetch_token, state_dir=path) as client:
 from veilway._catalogue import Catalogue, Provider
 from veilway._device import Client, Traffic
 from veilway._errors import (
+    AbortedError,
     AuthenticationError,
     InvalidInputError,
     LockedOutError,
     NotEnrolledError,
     NotFoundError,
     NothingHeardError,
+    PeerLeftError,
     PlatformError,
     ProviderError,
     QuotaError,
@@ -24,29 +26,38 @@ from veilway._errors import (
 )
 from veilway._face import Face, Login, attest_face
 from veilway._locate import Fix, Venue
+from veilway._meet import Area, Event, Meeting
 from veilway._quote import Leg, Quote, Receipt
+from veilway._session import Session, Terms
 
 __all__ = [
+    "AbortedError",
+    "Area",
     "AuthenticationError",
     "Catalogue",
     "Client",
+    "Event",
     "Face",
     "Fix",
     "InvalidInputError",
     "Leg",
     "LockedOutError",
     "Login",
+    "Meeting",
     "NotEnrolledError",
     "NotFoundError",
     "NothingHeardError",
+    "PeerLeftError",
     "PlatformError",
     "Provider",
     "ProviderError",
     "QuotaError",
     "Quote",
     "Receipt",
+    "Session",
     "StateError",
     "StockRequiredError",
+    "Terms",
     "TooSoonError",
     "Traffic",
     "UnavailableError",

@@ -18,6 +18,7 @@ from veilway._errors import InvalidInputError, StateError
 from veilway._face import Face, GrantCallback
 from veilway._locate import Venue
 from veilway._quote import Quoting
+from veilway._session import Inviting
 
 _KEY_BYTES = 32
 _MAX_PATIENCE = 86_400
@@ -34,7 +35,7 @@ class Traffic(NamedTuple):
     bytes_received: int
 
 
-class Client(Browsing, Quoting):
+class Client(Browsing, Inviting, Quoting):
     """A device. Threads may share one, and processes may share its `state_dir`.
 
     Args:

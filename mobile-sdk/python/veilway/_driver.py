@@ -25,11 +25,24 @@ class Driver:
         self._token: str | None = None
         self._http = http
 
-    def run(self, operation: _client.Operation[T], progress: ProgressCallback | None = None) -> T:
+    def run(
+        self,
+        operation: _client.Operation[T],
+        progress: ProgressCallback | None = None,
+        card: Callable[[bytes], bytes] | None = None,
+    ) -> T:
         step = operation.resume()
         while not isinstance(step, _client.Done):
             if isinstance(step, _client.Request):
                 step = self._send(operation, step)
+                continue
+            if isinstance(step, _client.Card):
+                reply = card and card(step.command)
+                step = (
+                    operation.receive(0, None, None, reply)
+                    if reply
+                    else operation.fail("set `card`")
+                )
                 continue
             if isinstance(step, _client.Wait):
                 time.sleep(step.seconds)

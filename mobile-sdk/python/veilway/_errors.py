@@ -42,6 +42,14 @@ class ProviderError(VeilwayError):
         self.code = code
 
 
+class PeerLeftError(VeilwayError):
+    """The other device did not come, or has gone."""
+
+
+class AbortedError(VeilwayError):
+    """The other device or the relay broke the protocol, and the run gave no output."""
+
+
 class QuotaError(VeilwayError):
     """A ration is used up, and is renewed in `retry_after` seconds."""
 

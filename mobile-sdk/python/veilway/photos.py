@@ -10,15 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from veilway._errors import InvalidInputError
+from veilway._extras import needs_extra
 
-try:
+with needs_extra("photos"):
     import dlib
     import numpy as np
     from PIL import Image, ImageOps, UnidentifiedImageError
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f"{error.name} is missing: install with `pip install '.[photos]'`", name=error.name
-    ) from error
 
 __all__ = ["NoFaceError", "SeveralFacesError", "embed"]
 

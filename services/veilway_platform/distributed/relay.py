@@ -14,6 +14,17 @@ redis.call('LTRIM', KEYS[1], -{MAX_WAITING}, -1)
 redis.call('EXPIRE', KEYS[1], ARGV[2])
 redis.call('PUBLISH', ARGV[3], ARGV[4])
 """
+_POST = """
+if tonumber(redis.call('HGET', KEYS[1], 'number') or -1) < tonumber(ARGV[5]) then
+    redis.call('HSET', KEYS[1], 'number', ARGV[5], 'message', ARGV[1])
+    redis.call('PUBLISH', ARGV[3], ARGV[4])
+end
+redis.call('EXPIRE', KEYS[1], ARGV[2])
+"""
+_GET = """
+if redis.call('HGET', KEYS[1], 'number') ~= ARGV[1] then return '' end
+return redis.call('HGET', KEYS[1], 'message')
+"""
 
 
 class RedisRelay(Relay):
@@ -25,7 +36,7 @@ class RedisRelay(Relay):
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
         self._redis = redis.connect_async(self._settings)
-        self._put = self._redis.register_script(_PUT)
+        self._put, self._post, self._read = map(self._redis.register_script, (_PUT, _POST, _GET))
         listening = redis.listen(self._redis, self._channel, lambda box: self._wake(box.decode()))
         listener = asyncio.create_task(listening)
         try:
@@ -45,3 +56,13 @@ class RedisRelay(Relay):
                 "LPOP", f"{self._channel}:{box}"
             )  # type: ignore[no-untyped-call]
         return message
+
+    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
+        with redis.outages():
+            await self._post(
+                [f"{self._channel}:{slot}"], [message, seconds, self._channel, slot, number]
+            )
+
+    async def _get(self, slot: str, number: int) -> bytes | None:
+        with redis.outages():
+            return await self._read([f"{self._channel}:{slot}"], [number]) or None

@@ -18,6 +18,11 @@ class MemoryRelay(Relay):
             ttu=lambda _box, kept, now: now + kept[1],
             getsizeof=lambda kept: min(_MAX_BYTES, 1_000 + sum(map(len, kept[0]))),
         )
+        self._slots: TLRUCache[str, tuple[int, bytes, int]] = TLRUCache(
+            _MAX_BYTES,
+            ttu=lambda _slot, kept, now: now + kept[2],
+            getsizeof=lambda kept: 1_000 + len(kept[1]),
+        )
 
     def connected(self) -> AbstractAsyncContextManager[object]:
         return nullcontext()
@@ -34,3 +39,12 @@ class MemoryRelay(Relay):
         if len(kept[0]) == 1:
             del self._boxes[box]
         return kept[0].popleft()
+
+    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
+        kept = self._slots.get(slot, (-1, b"", 0))
+        self._slots[slot] = (number, message, seconds) if number > kept[0] else (*kept[:2], seconds)
+        self._wake(slot)
+
+    async def _get(self, slot: str, number: int) -> bytes | None:
+        kept = self._slots.get(slot)
+        return kept[1] if kept and kept[0] == number else None

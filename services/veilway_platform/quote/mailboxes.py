@@ -18,7 +18,7 @@ Tray = Literal["quote", "statistics"]
 
 _ANSWER_SECONDS = 30
 _CAUSES = {
-    "refused", "wrong-key", "bad-request", "failed", "no-rate", "no-billing",
+    "refused", "wrong-key", "bad-request", "failed", "no-rate", "no-billing", "no-vector",
     "bad-terms", "other-roster", "bad-log", "bad-peer",
 }  # fmt: skip
 

@@ -6,6 +6,7 @@ from veilway_platform.keys import Key
 from veilway_platform.locate.venues import Venues
 from veilway_platform.quote.providers import Providers
 from veilway_platform.quote.reports import Reports
+from veilway_platform.session.sessions import Sessions
 from veilway_platform.settings import Settings
 from veilway_platform.statistics.rounds import Rounds
 from veilway_platform.store.api_keys import ApiKeys
@@ -32,5 +33,6 @@ class Store:
         self.providers = Providers(database)
         self.reports = Reports(database)
         self.rounds = Rounds(database)
+        self.sessions = Sessions(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)

@@ -24,16 +24,24 @@ class Ration:
     limit: int
     shared: bool = False
     """Whether all of the tenant's devices draw on it."""
+    pair: str = ""
+    """Names two devices, if it is theirs together."""
 
 
 def charge(connection: Connection, device: Device, rations: Iterable[Ration]) -> None:
     """Raises `quota-exceeded`, on which the caller's transaction must roll back."""
     day, second = divmod(int(time.time()), DAY)
     for ration in rations:
-        holder = None if ration.shared else device.id
-        name = f"{holder or 'all'}/{ration.what}"
+        holder = None if ration.shared or ration.pair else device.id
+        name = f"{holder or ration.pair or 'all'}/{ration.what}"
         row = {"tenant": device.tenant, "name": name, "day": day, "device": holder}
         if connection.execute(_CHARGE, row).scalar_one() > ration.limit:
-            whose = "all devices'" if ration.shared else "this device's"
+            whose = (
+                "all devices'"
+                if ration.shared
+                else "this pair's"
+                if ration.pair
+                else "this device's"
+            )
             detail = f"{whose} quota of {ration.limit} {ration.what} is used up until midnight UTC"
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, retry_after=DAY - second)

@@ -253,3 +253,11 @@ rounds = Table(
     Column("failure", String),
     Column("result", JSON),
 )
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), primary_key=True),
+    _required("guest", String),
+    _required("guest_key", LargeBinary),
+)

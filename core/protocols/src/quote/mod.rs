@@ -28,6 +28,7 @@ use veilway_seal::{Parameters, Purpose};
 
 use crate::envelope::Address;
 pub use leg::Leg;
+pub use order::answer;
 
 /// The most itineraries in a request.
 pub const MAX_ITINERARIES: usize = 16;

@@ -169,6 +169,7 @@ pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf
             "silent" => "it did not answer in time",
             "wrong-key" => "its node does not have the key that it published",
             "no-rate" => "it has no such rate",
+            "no-vector" => "it has no such vector, or one of another length or with larger entries",
             "no-billing" => "it does no billing",
             _ => "its answer cannot be used",
         }
@@ -183,7 +184,7 @@ pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf
 }
 
 /// The one answer of a reply.
-pub(super) fn answer(reply: &[u8], seeds: &[&Seed]) -> Result<ByteBuf> {
+pub fn answer(reply: &[u8], seeds: &[&Seed]) -> Result<ByteBuf> {
     let [answer] = answers(reply, seeds)?
         .2
         .try_into()

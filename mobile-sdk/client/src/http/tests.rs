@@ -32,7 +32,7 @@ fn run(script: Vec<Outcome>) -> (Vec<Request>, Vec<Duration>, Result<Vec<u8>>) {
                 outcome = Some(script.next().expect("a request too many"));
             }
             Ok(Step::Wait(pause)) => pauses.push(pause),
-            Ok(Step::Progress { .. }) => {}
+            Ok(Step::Progress { .. } | Step::Card(_)) => {}
             Ok(Step::Done(body)) => return (requests, pauses, Ok(body)),
             Err(error) => return (requests, pauses, Err(error)),
         }

@@ -1,0 +1,142 @@
+//! Triples from whichever source the terms name.
+
+use veilway_gmw::dealer::Plan;
+use veilway_gmw::{Triples, transfer};
+use veilway_protocols::session::card::{self, GuestKey, KEY_BYTES, SEALED_BYTES};
+use veilway_protocols::session::deal::{self, Order};
+use veilway_protocols::session::messages::{Dealt, Step};
+use veilway_protocols::session::{Peer, Role, Source};
+use veilway_protocols::wire;
+use zeroize::Zeroizing;
+
+use super::RunOptions;
+use super::link::Link;
+use crate::{Error, Result, random};
+
+/// `circuit` stands for the circuit that `plan` is for.
+pub(super) async fn obtain<T: Send>(
+    link: &mut Link<'_, T>,
+    source: Source,
+    (plan, circuit): (Plan, [u8; 32]),
+    options: &RunOptions,
+) -> Result<Triples> {
+    let keys = link.hellos.map(|hello| hello.identity_key);
+    let order = Order {
+        session: link.admitted.session,
+        keys,
+        circuit,
+        plan,
+    };
+    match (source, link.role) {
+        (Source::Ot, _) => transfer::triples(link, plan.gates, &random()).await,
+        (Source::Card, Role::Host) => from_own_card(link, &plan).await,
+        (Source::Card, Role::Guest) => from_their_card(link, &plan, &options.trusted_cards).await,
+        (_, Role::Host) => from_platform(link, &order).await,
+        (_, Role::Guest) => {
+            let certificate = link.exchange(Vec::new()).await?;
+            let seeds = deal::accept(
+                &certificate,
+                &link.admitted.dealer_key,
+                &order,
+                Role::Guest,
+                &link.identity,
+            );
+            Ok(plan.guest(&seeds.map_err(|_| {
+                Error::Aborted("the triples were not dealt for this session".into())
+            })?))
+        }
+    }
+}
+
+async fn from_platform<T: Send>(link: &mut Link<'_, T>, order: &Order) -> Result<Triples> {
+    let (platform, kind, plan) = (link.platform, link.kind, order.plan);
+    let reply = Zeroizing::new(
+        platform
+            .session_step(kind, "deal", &Step::Deal(order.clone()))
+            .await?,
+    );
+    let dealt: Dealt = wire::decode(&reply)?;
+    let seeds = deal::accept(
+        dealt.certificate,
+        &link.admitted.dealer_key,
+        order,
+        Role::Host,
+        &link.identity,
+    )?;
+    let mut triples = plan.host(&seeds, dealt.masks)?;
+    plan.correct(&mut triples, 0, dealt.first_piece)?;
+    for piece in 1..plan.pieces() {
+        let step = Step::Triples {
+            entry: dealt.entry,
+            piece: piece as u8,
+        };
+        plan.correct(
+            &mut triples,
+            piece,
+            &platform.session_step(kind, "triples", &step).await?,
+        )?;
+    }
+    link.exchange(dealt.certificate.into()).await?;
+    Ok(triples)
+}
+
+async fn from_own_card<T: Send>(link: &mut Link<'_, T>, plan: &Plan) -> Result<Triples> {
+    let guest_key = link
+        .exchange(Vec::new())
+        .await?
+        .try_into()
+        .map_err(|_| veilway_gmw::Error::Malformed)?;
+    let platform = link.platform;
+    let ask = async |command: &[u8], length: usize| {
+        let failure = |cause: &str| Error::State(format!("the smartcard failed: {cause}"));
+        let mut reply = Zeroizing::new(
+            platform
+                .host
+                .ask_card(command.into())
+                .await
+                .map_err(|cause| failure(&cause))?
+                .body,
+        );
+        if reply.len() != length + 2 || !reply.ends_with(&[0x90, 0]) {
+            return Err(failure("it refused a command"));
+        }
+        reply.truncate(length);
+        Ok(reply)
+    };
+    ask(card::SELECT, 0).await?;
+    let mut message = ask(card::PUBLIC_KEY, KEY_BYTES).await?.to_vec();
+    let (mut seeds, mut corrections) = (Zeroizing::new(Vec::new()), Vec::new());
+    for size in plan.sequences() {
+        seeds.push(ask(&card::begin(size), 16).await?.as_chunks().0[0]);
+        for _ in 0..size / card::TRIPLES_PER_BLOCK {
+            corrections.extend(ask(card::NEXT, card::TRIPLES_PER_BLOCK / 8).await?.iter());
+        }
+        message.extend(ask(&card::release(&guest_key), SEALED_BYTES).await?.iter());
+    }
+    link.exchange(message).await?;
+    let mut triples = plan.host(&seeds, &[])?;
+    plan.correct(&mut triples, 0, &corrections)?;
+    Ok(triples)
+}
+
+async fn from_their_card<T: Send>(
+    link: &mut Link<'_, T>,
+    plan: &Plan,
+    trusted: &[Vec<u8>],
+) -> Result<Triples> {
+    let (key, sizes) = (GuestKey::new(&random()), plan.sequences());
+    link.exchange(key.public()).await?;
+    let message = link.exchange(Vec::new()).await?;
+    let untrusted = || Error::Aborted("the triples are not from a trusted smartcard".into());
+    let (card_key, sealed) = message.split_at_checked(KEY_BYTES).ok_or_else(untrusted)?;
+    if !trusted.iter().any(|one| one == card_key) || sealed.len() != sizes.len() * SEALED_BYTES {
+        return Err(untrusted());
+    }
+    let open = |(&size, sealed)| key.open(card_key, size, sealed).map_err(|_| untrusted());
+    let seeds = sizes
+        .iter()
+        .zip(sealed.as_chunks().0)
+        .map(open)
+        .collect::<Result<Vec<_>>>()?;
+    Ok(plan.guest(&Zeroizing::new(seeds)))
+}

@@ -1,0 +1,83 @@
+"""The steps of sessions, and the relay of their end-to-end encrypted messages."""
+
+from fastapi import APIRouter, Request, Response
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.session.steps import ANSWER, KINDS, PROVIDER, steps_of
+from veilway_platform.session.tickets import Tickets
+
+from veilway_gateway import jobs
+from veilway_gateway.access import authenticate_device, platform_of
+from veilway_gateway.consulting import consult
+from veilway_gateway.guard import read_body
+from veilway_gateway.relay_meter import RelayMeter
+
+router = APIRouter(tags=["sessions"])
+
+_MAX_ROUNDS = 50_000
+_MAX_BYTES = 1_000_100
+_KEEP_SECONDS = 90
+_PARAMETERS = [
+    {
+        "name": "round",
+        "in": "path",
+        "required": True,
+        "schema": {"type": "integer", "minimum": 0, "maximum": _MAX_ROUNDS},
+    },
+    {
+        "name": "wait",
+        "in": "query",
+        "description": "Seconds",
+        "schema": {"type": "integer", "minimum": 0},
+    },
+    {"name": "Veilway-Ticket", "in": "header", "required": True, "schema": {"type": "string"}},
+]
+
+for _kind in KINDS:
+    for _step in steps_of(_kind):
+        jobs.add_step(router, _step)
+jobs.add_step(router, PROVIDER, submit=consult([ANSWER]))
+
+
+@router.post(
+    "/relay/{round}",
+    response_class=Response,
+    responses={
+        200: jobs.BINARY_CONTENT,
+        204: {"description": "The other side has not posted: post again"},
+    },
+    openapi_extra={
+        "security": [{"HTTPBearer": []}],
+        "parameters": _PARAMETERS,
+        "requestBody": {"required": True, **jobs.BINARY_CONTENT},
+    },
+)
+async def relay(request: Request) -> Response:
+    """Posts a round's message, and waits for the other side's. Repeats are safe."""
+    device, platform = await authenticate_device(request), platform_of(request)
+    tickets: Tickets = request.app.state.tickets
+    seat = tickets.check(device, request.headers.get("Veilway-Ticket", ""))
+    number, wait = (
+        _count(request.path_params["round"]),
+        _count(request.query_params.get("wait", "60")),
+    )
+    if number > _MAX_ROUNDS:
+        raise ProblemError(Code.INVALID, f"a session has at most {_MAX_ROUNDS} rounds")
+
+    # Neither side can be two rounds ahead, so a session holds at most four messages.
+    own, other = (
+        f"session:{seat.session}:{side}:{number % 2}" for side in (seat.side, 1 - seat.side)
+    )
+    message = await read_body(request, _MAX_BYTES)
+    await platform.relay.post(own, number, message, _KEEP_SECONDS)
+    theirs = await platform.relay.read(
+        other, number, min(wait, platform.settings.reply_wait_seconds)
+    )
+    meter: RelayMeter = request.app.state.relay_meter
+    meter.count(device.tenant, seat.kind, len(message), len(theirs or b""))
+    return Response(theirs, 200 if theirs else 204, {"Cache-Control": "no-store"}, jobs.BINARY)
+
+
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and len(text) < 10):
+        raise ProblemError(Code.INVALID, "the round and the wait must be whole numbers")
+    return int(text)

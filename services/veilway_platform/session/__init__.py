@@ -1,0 +1,1 @@
+"""Sessions between two devices, for `meet`, `contacts`, `match` and any circuit."""
