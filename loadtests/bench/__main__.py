@@ -7,12 +7,13 @@ from dataclasses import asdict
 from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
-from loadtests.bench import distributed, face, locate, quote
+from loadtests.bench import distributed, face, locate, quote, session
 
 _SUITES = {
     "locate": locate.run,
     "face": face.run,
     "quote": quote.run,
+    "session": session.run,
     "distributed": distributed.run,
 }
 _VERDICTS = {True: "met", False: "MISSED", None: ""}

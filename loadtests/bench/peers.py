@@ -1,5 +1,6 @@
 """The peers' CPU seconds, as JSON. This runs in their own environment, without our packages."""
 
+import functools
 import json
 import random
 import statistics
@@ -12,6 +13,8 @@ import gmpy2
 import numpy as np
 
 _OPERANDS = (500.0, 500.0, 0.9)
+
+PRODUCT_SAMPLE = 2_048
 
 ROWS, COLUMNS, HEARD = 505, 241, 48
 
@@ -126,6 +129,47 @@ def quote() -> dict[str, dict[str, float]]:
     }
 
 
+def intersection() -> dict[str, float]:
+    """One direction at 1,024 × 1,024, in its smallest encoding and at our rate of false matches."""
+    import private_set_intersection.python as psi
+
+    ours, theirs = (
+        [f"+1202555{line:04}" for line in range(start, start + 1_024)] for start in (0, 512)
+    )
+
+    def transact() -> int:
+        client, server = psi.client.CreateWithNewKey(True), psi.server.CreateWithNewKey(True)
+        setup = server.CreateSetupMessage(2**-40, len(ours), theirs, psi.DataStructure.GCS)
+        request = client.CreateRequest(ours)
+        response = server.ProcessRequest(request)
+        if len(client.GetIntersection(setup, response)) != 512:
+            raise AssertionError("the peer's intersection is wrong")
+        return sum(len(one.SerializeToString()) for one in (setup, request, response))
+
+    return {"cpu": seconds(5, transact), "bytes": transact()}
+
+
+def paillier_product() -> float:
+    """For each entry: its encryption, and a sum where the other side has a one."""
+    from heu import phe
+
+    rng, kit = random.Random(0), phe.setup(phe.SchemaType.ZPaillier, 3072)
+    pairs = [(rng.getrandbits(1), rng.getrandbits(1)) for _ in range(PRODUCT_SAMPLE)]
+
+    def transact() -> None:
+        encrypt, add = kit.encryptor().encrypt_raw, kit.evaluator().add
+        sent = [encrypt(x) for x, _ in pairs]
+        total = functools.reduce(add, (one for one, (_, y) in zip(sent, pairs, strict=True) if y))
+        if kit.decryptor().decrypt_raw(total) != sum(x * y for x, y in pairs):
+            raise AssertionError("the peer's product is wrong")
+
+    return seconds(3, transact) / PRODUCT_SAMPLE
+
+
+def session() -> dict[str, object]:
+    return {"psi": intersection(), "entry": paillier_product(), "sample": PRODUCT_SAMPLE}
+
+
 if __name__ == "__main__":
-    suites: list[Callable[[], object]] = [locate, face, quote]
+    suites: list[Callable[[], object]] = [locate, face, quote, session]
     print(json.dumps(next(suite for suite in suites if suite.__name__ == sys.argv[1])()))

@@ -166,7 +166,10 @@ def test_a_job_that_crashes_its_workers_is_set_aside(site, tenant, background):
         fix.result()
     with Consumer({"bootstrap.servers": site.servers.kafka.address, "group.id": "test"}) as reader:
         reader.assign([TopicPartition("faults.dead-letters", 0, OFFSET_BEGINNING)])
-        letters = {dict(one.headers())["reason"]: one.value() for one in reader.consume(2, 20)}
+        letters = {}
+        # A worker that dies before its commit leaves a letter twice.
+        while len(letters) < 2 and (letter := reader.poll(20)):
+            letters[dict(letter.headers())["reason"]] = letter.value()
     assert letters[b"unreadable"] == b"\xff not a job"
     assert Envelope.decode(letters[b"crashed"]).job.subject == "poison"
 

@@ -2,6 +2,7 @@
 
 mod face;
 mod locate;
+mod session;
 
 use cpu_time::ProcessTime;
 use veilway_protocols::Result;
@@ -23,6 +24,7 @@ fn main() -> Result<()> {
     let figures = match std::env::args().nth(1).as_deref() {
         Some("locate") => locate::run()?,
         Some("face") => face::run()?,
+        Some("session") => session::run()?,
         _ => panic!("name a feature"),
     };
     print!(
