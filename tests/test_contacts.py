@@ -54,7 +54,7 @@ def test_common_numbers_equal_the_plain_ones(pair, by_circuit, sizes):
 @pytest.mark.parametrize(("by_circuit", "most"), [(False, 32_768), (True, 1_024)])
 def test_the_largest_books_work_and_larger_ones_are_refused(operator, by_circuit, most):
     pair, (ours, theirs) = Pair(operator), books(most, most, 500)
-    session = pair.host.invite_contacts(by_circuit=by_circuit)
+    session = pair.host.invite_contacts(by_circuit=by_circuit, limit=most)
     with pytest.raises(veilway.InvalidInputError, match=str(most)):
         session.common_numbers([*ours, "+12"])
     assert set(pair.run(session, common, (ours, theirs))) == set(ours[:500])

@@ -64,7 +64,12 @@ def is_free(slot, events):
     return not any(event.start < slot + QUARTER and slot < event.end for event in events)
 
 
+def on_grid(spot):
+    return [round(500 * degrees) / 500 for degrees in spot]
+
+
 def metres(one, other):
+    one, other = on_grid(one), on_grid(other)
     return 111_195 * (
         abs(one[0] - other[0]) + abs(one[1] - other[1]) * math.cos(math.radians(48.2))
     )
@@ -97,7 +102,7 @@ def possible_meetings(slots, diaries, homes):
         )
         for choice in product([False, True], repeat=2):
             (one, reach), (other, their_reach) = hosts[choice[0]], guests[choice[1]]
-            is_inside = all(48.1 <= spot[0] <= 48.3 for spot in (one, other))
+            is_inside = all(48.1 <= on_grid(spot)[0] <= 48.3 for spot in (one, other))
             if (
                 is_inside
                 and min(reach, their_reach) >= 0
@@ -130,7 +135,7 @@ def test_the_nearest_meeting_is_the_plain_one(pair, seed, count, days):
         session, lambda own, side: own.nearest_meeting(diaries[side], home=homes[side]), (0, 1)
     )
     possible = dict(possible_meetings(session.terms.slots, diaries, homes))
-    assert found == min(possible, key=possible.get, default=None)
+    assert found == min(possible, key=lambda one: round(possible[one]), default=None)
 
 
 def test_the_corners_of_an_area_are_in_reach_of_each_other(pair):
@@ -183,6 +188,7 @@ def test_a_calendar_is_read_as_saved_or_refused_with_the_cause(pair, tmp_path):
         text,
         "\ufeff\n" + text.replace("\n", "\r\n") + "\r\n\r\n",
         text.replace("BEGIN", "begin"),
+        text.replace("\n", " \r"),
     ):
         path.write_text(saved)
         assert [(event.start.day, event.start.hour) for event in read_events(path, terms)] == [

@@ -114,7 +114,7 @@ def test_a_relay_that_meddles_is_caught(embedded, fault):
     with Operator(embedded) as operator:
         pair = Pair(operator, {"patience": 1}, meddled(operator, meddle))
         ours, theirs = pair.outcomes(invite(pair), common, BOOKS)
-        assert isinstance(theirs, veilway.AbortedError) and isinstance(ours, veilway.PeerLeftError)
+        assert "altered, replayed" in str(theirs) and isinstance(ours, veilway.PeerLeftError)
 
 
 def test_a_guest_without_the_secret_gets_no_channel(embedded):
@@ -165,6 +165,8 @@ def test_a_peer_who_never_comes_gives_a_time_out(operator):
     session.wait = 0.5
     with pytest.raises(veilway.PeerLeftError):
         session.common_numbers([])
+    with pytest.raises(veilway.InvalidInputError, match="one run"):
+        session.common_numbers([])
 
 
 def test_a_session_has_one_guest_and_one_deal(operator):
@@ -214,6 +216,7 @@ def test_the_relay_refuses_what_is_over_its_limits(operator):
     }
     for path, size, status in [
         ("9", 1_100_000, 413),
+        ("0", 300, 413),
         ("50001", 1, 422),
         ("x", 1, 422),
         ("9?wait=0", 1, 204),
@@ -222,6 +225,23 @@ def test_the_relay_refuses_what_is_over_its_limits(operator):
             operator.http.post(f"/relay/{path}", content=bytes(size), headers=headers).status_code
             == status
         )
+
+
+def test_one_device_cannot_fill_the_relay(operator):
+    seen, statuses = {}, []
+    client = operator.client(**meddled(operator, recorder(seen)))
+    for _ in range(13):
+        session = client.invite_match(1)
+        session.wait = 0.001
+        with pytest.raises(veilway.PeerLeftError):
+            session.product([1])
+        headers = {name: seen["0"][0].headers[name] for name in ("Authorization", "Veilway-Ticket")}
+        for number in (1, 2):
+            posted = operator.http.post(
+                f"/relay/{number}?wait=0", content=bytes(990_000), headers=headers
+            )
+            statuses.append(posted.status_code)
+    assert statuses == [204] * 24 + [503] * 2
 
 
 def test_sessions_are_rationed_for_each_pair(tmp_path):

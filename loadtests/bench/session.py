@@ -84,7 +84,7 @@ def _sessions() -> dict[str, _Session]:
             lambda own, _: own.nearest_meeting([], home=(48.2, 16.3)),
         ),
         "Contacts by OPRF, 1,024": contacts(1_024),
-        "Contacts by OPRF, 20,000": contacts(20_000),
+        "Contacts by OPRF, 20,000": contacts(20_000, limit=20_000),
         "Contacts by circuit, 1,024": contacts(1_024, by_circuit=True),
         _SEMI_HONEST: contacts(1_024, by_circuit=True, triples="dealer"),
         "Match, 65,536 bits": (

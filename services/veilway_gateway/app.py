@@ -26,6 +26,7 @@ from veilway_gateway import (
 )
 from veilway_gateway.guard import Guard
 from veilway_gateway.relay_meter import RelayMeter
+from veilway_gateway.relay_room import RelayRoom
 from veilway_gateway.tokens import Tokens
 
 
@@ -57,6 +58,7 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.spent_quotas = jobs.SpentQuotas()
     app.state.running_rounds = running_rounds
     app.state.relay_meter = relay_meter
+    app.state.relay_room = RelayRoom()
     app.state.tickets = Tickets(platform.master)
     app.state.large_documents = asyncio.Lock()
     for module in (

@@ -10,12 +10,13 @@ from veilway_gateway.access import authenticate_device, platform_of
 from veilway_gateway.consulting import consult
 from veilway_gateway.guard import read_body
 from veilway_gateway.relay_meter import RelayMeter
+from veilway_gateway.relay_room import KEEP_SECONDS, RelayRoom
 
 router = APIRouter(tags=["sessions"])
 
 _MAX_ROUNDS = 50_000
 _MAX_BYTES = 1_000_100
-_KEEP_SECONDS = 90
+_MAX_HELLO_BYTES = 256
 _PARAMETERS = [
     {
         "name": "round",
@@ -67,8 +68,10 @@ async def relay(request: Request) -> Response:
     own, other = (
         f"session:{seat.session}:{side}:{number % 2}" for side in (seat.side, 1 - seat.side)
     )
-    message = await read_body(request, _MAX_BYTES)
-    await platform.relay.post(own, number, message, _KEEP_SECONDS)
+    message = await read_body(request, _MAX_BYTES if number else _MAX_HELLO_BYTES)
+    room: RelayRoom = request.app.state.relay_room
+    room.reserve(device.id, own, number, len(message))
+    await platform.relay.post(own, number, message, KEEP_SECONDS)
     theirs = await platform.relay.read(
         other, number, min(wait, platform.settings.reply_wait_seconds)
     )

@@ -133,6 +133,25 @@ impl Circuit {
         }
         self.outputs.iter().map(|&out| read(&bits, out)).collect()
     }
+
+    /// All that defines it, for a hash that is the same on every machine.
+    pub fn words(&self) -> impl Iterator<Item = u32> {
+        let counts = [self.inputs, self.bounds.len(), self.outputs.len()]
+            .into_iter()
+            .chain(self.bounds.iter().flatten().copied());
+        (counts.map(|count| count as u32))
+            .chain(
+                self.xors
+                    .iter()
+                    .flat_map(|gate| [gate.left, gate.right, gate.out]),
+            )
+            .chain(
+                self.ands
+                    .iter()
+                    .flat_map(|gate| [gate.left.0, gate.right.0, gate.out]),
+            )
+            .chain(self.outputs.iter().map(|output| output.0))
+    }
 }
 
 impl fmt::Debug for Circuit {

@@ -169,6 +169,35 @@ fn a_flipped_share_aborts_and_before_the_outputs_unless_it_is_one() {
 }
 
 #[test]
+fn a_peer_that_only_echoes_is_caught() {
+    let circuit = random_circuit(1, 300);
+    let plan = Plan {
+        authenticated: true,
+        gates: circuit.and_gates(),
+        inputs: [35; 2],
+    };
+    let ((to, from), input) = (channel(), bits(2, 35));
+    let mut echo = Line {
+        to,
+        from,
+        sent: Vec::new(),
+        cheats_in: None,
+    };
+    let result = run(
+        &mut echo,
+        Role::Guest,
+        &circuit,
+        plan.guest(&[[1; 16]]),
+        &input,
+        &[2; 32],
+    );
+    assert_eq!(
+        pin!(result).poll(&mut Context::from_waker(Waker::noop())),
+        Poll::Ready(Err(Error::Cheated))
+    );
+}
+
+#[test]
 fn without_macs_a_layer_is_one_message_of_two_bits_a_gate() {
     let (circuit, input) = (random_circuit(3, 5_000), bits(4, 70));
     let layers = circuit

@@ -1,7 +1,7 @@
-//! What the intersection circuit shows, beyond the common numbers.
+//! What an intersection shows, beyond the common numbers.
 
-use veilway_protocols::contacts::Numbers;
 use veilway_protocols::contacts::circuit::{input, sort_compare_shuffle};
+use veilway_protocols::contacts::{Numbers, oprf};
 use veilway_protocols::session::Role;
 
 const SIZE: usize = 8;
@@ -41,5 +41,23 @@ fn a_side_that_does_not_sort_gets_nothing() {
     for cheat in [[9, 3], [9, 9]] {
         assert_eq!(outputs([&cheat, &[3, 9]], [1, 2]), [0; SIZE]);
         assert_eq!(outputs([&[3, 9], &cheat], [1, 2]), [0; SIZE]);
+    }
+}
+
+#[test]
+fn a_side_that_gives_the_others_dummies_cannot_count_them() {
+    assert_eq!(
+        outputs([&[3], &[240, 242, 244, 246, 248, 250, 252, 254]], [1, 2]),
+        [0; SIZE]
+    );
+}
+
+#[test]
+fn a_side_that_echoes_the_oprf_shares_nothing() {
+    let numbers = Numbers(vec![3, 9].into());
+    for (server, expected) in [(Role::Guest, &[3, 9][..]), (Role::Host, &[])] {
+        let (query, message) = oprf::Query::new(&numbers, Role::Host, SIZE, &[1; 32]);
+        let answer = oprf::answer(&numbers, server, SIZE, &message, SIZE, &[2; 32]).unwrap();
+        assert_eq!(query.finish(&answer, SIZE).unwrap(), expected);
     }
 }

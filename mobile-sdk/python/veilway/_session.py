@@ -24,7 +24,8 @@ class Terms:
     """What an invitation asks. Only the fields of its own kind are set."""
 
     kind: Literal["meet", "contacts", "match", "circuit"]
-    triples: Triples
+    triples: Triples | None
+    """None where there is no circuit. A peer could then give a wrong result unnoticed."""
     slots: tuple[datetime, ...] = ()
     minutes: int | None = None
     area: Area | None = None
@@ -135,8 +136,11 @@ class Inviting:
         limit: int | None = None,
         triples: Triples = "authenticated",
     ) -> Session:
-        """Asks for the common numbers. Each side could test `limit` guesses, so keep it low."""
-        limit = (1_024 if by_circuit else 32_768) if limit is None else limit
+        """Asks for the common numbers. Each side could test `limit` guesses, so keep it low.
+
+        It is 4,096 by default and 32,768 at most, or 1,024 by circuit.
+        """
+        limit = (1_024 if by_circuit else 4_096) if limit is None else limit
         return self._invite({"contacts": {"by_circuit": by_circuit, "limit": limit}}, triples)
 
     def invite_match(self, length: int, *, largest: Literal[1, 255] = 1) -> Session:
@@ -185,10 +189,10 @@ def _terms(document: dict[str, Any], starts: list[int]) -> Terms:
             area,
         )
     if kind == "match":
-        return Terms(kind, triples, limit=asked["length"], largest=255 if asked["bytes"] else 1)
-    return (
-        Terms(kind, triples, **asked) if kind == "contacts" else Terms(kind, triples, sha256=asked)
-    )
+        return Terms(kind, None, limit=asked["length"], largest=255 if asked["bytes"] else 1)
+    if kind == "contacts":
+        return Terms(kind, triples if asked["by_circuit"] else None, **asked)
+    return Terms(kind, triples, sha256=asked)
 
 
 def _diary(events: Iterable[Event], home: Place | None) -> dict[str, object]:

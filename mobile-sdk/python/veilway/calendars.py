@@ -1,6 +1,7 @@
 """Events from iCalendar files. This needs the `personal` extra."""
 
 import os
+import re
 import warnings
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from itertools import islice
@@ -21,6 +22,9 @@ __all__ = ["read_events"]
 _MAX_BYTES = 50_000_000
 _MAX_EVENTS = 200_000
 
+# Spaces before a fold are part of the value.
+_TRAILING = re.compile(r"(?<=\S)[ \t]+(?=\n\S)")
+
 
 def read_events(
     path: str | os.PathLike[str], terms: Terms, *, zone: tzinfo | None = None
@@ -34,12 +38,12 @@ def read_events(
         raise InvalidInputError(f"the invitation is for {terms.kind}")
     own_zone = zone or terms.slots[0].tzinfo or UTC
     try:
-        with Path(path).open("rb") as file:
+        with Path(path).open(encoding="utf-8-sig", errors="replace") as file:
             content = file.read(_MAX_BYTES + 1)
         if len(content) > _MAX_BYTES:
             raise ValueError("it is over the limit of 50 MB")
         with warnings.catch_warnings(action="ignore"):
-            events = _expand(content.decode("utf-8-sig", "replace").strip(), terms, own_zone)
+            events = _expand(_TRAILING.sub("", content).strip(), terms, own_zone)
     except OSError as error:
         raise InvalidInputError(f"{path} cannot be read: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:

@@ -31,7 +31,9 @@ def _play(
     for path, book in zip(files, books, strict=True):
         if book.skipped:
             warn(f"{path}: skipped what is no full-length number: {some(book.skipped)}")
-    pair = Pair(stage, lambda client: client.invite_contacts(**terms))
+    most = max(len(book.numbers) for book in books)
+    limit = 1 << (max(most, 1_024) - 1).bit_length()
+    pair = Pair(stage, lambda client: client.invite_contacts(limit=limit, **terms))
     common = sorted(
         pair.run(lambda session, side: session.common_numbers(books[side].numbers), quiet=quiet)
     )

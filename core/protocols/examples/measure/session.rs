@@ -3,6 +3,7 @@
 use veilway_circuits::Circuit;
 use veilway_protocols::contacts::{Numbers, circuit, oprf};
 use veilway_protocols::scalar_product::{self, Terms};
+use veilway_protocols::session::Role;
 use veilway_protocols::{Result, meet};
 
 use crate::{Figures, seconds};
@@ -13,8 +14,8 @@ const ENTRIES: usize = 1 << 16;
 fn intersect() -> Result<usize> {
     let [ours, theirs] =
         [1, 513].map(|start| Numbers(Vec::from_iter((start..).take(NUMBERS)).into()));
-    let (query, message) = oprf::Query::new(&ours, NUMBERS, &[1; 32]);
-    let answer = oprf::answer(&theirs, NUMBERS, &message, NUMBERS, &[2; 32])?;
+    let (query, message) = oprf::Query::new(&ours, Role::Host, NUMBERS, &[1; 32]);
+    let answer = oprf::answer(&theirs, Role::Guest, NUMBERS, &message, NUMBERS, &[2; 32])?;
     assert_eq!(query.finish(&answer, NUMBERS)?.len(), 512);
     Ok(message.len() + answer.len())
 }

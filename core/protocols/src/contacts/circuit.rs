@@ -44,7 +44,9 @@ pub fn sort_compare_shuffle(size: usize, bits: usize) -> Circuit {
     );
     let common = Vec::from_iter((1..2 * size).step_by(2).map(|at| {
         let is_common = builder.xor(same[at - 1], *same.get(at).unwrap_or(&Wire::FALSE));
-        let is_shown = builder.and(is_common, are_sorted);
+        // A cheat that gave the other side's dummies would count them.
+        let is_dummy = builder.all(&words[at][bits - 4..]);
+        let is_shown = builder.all(&[!is_dummy, are_sorted, is_common]);
         builder.mask(is_shown, &words[at])
     }));
     let shuffled = builder.permute(common, &first);
@@ -52,7 +54,7 @@ pub fn sort_compare_shuffle(size: usize, bits: usize) -> Circuit {
     builder.finish(&outputs)
 }
 
-/// One side's input. Its numbers must be under 2^`bits` − 2·`size`, where the dummies start.
+/// One side's input. The top sixteenth of the words is for dummies, and must hold 2·`size`.
 pub fn input(
     numbers: &Numbers,
     size: usize,

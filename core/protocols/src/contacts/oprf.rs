@@ -1,5 +1,6 @@
 //! Intersection by the OPRF of RFC 9497, on ristretto255. Each side runs one direction as the
-//! client and the other as the server.
+//! client and the other as the server. An input names its direction, or a side that only echoed the
+//! other's messages would seem to have all of its numbers.
 
 use rand_chacha_03::ChaCha20Rng;
 use rand_chacha_03::rand_core::{RngCore, SeedableRng};
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 use voprf::{BlindedElement, EvaluationElement, OprfClient, OprfServer, Ristretto255};
 
 use super::Numbers;
+use crate::session::Role;
 use crate::{Error, Result, Seed, derive};
 
 const POINT_BYTES: usize = 32;
@@ -17,17 +19,18 @@ const TAG_BYTES: usize = 10;
 /// Waits for the answer.
 pub struct Query<'a> {
     numbers: &'a Numbers,
+    role: Role,
     clients: Vec<OprfClient<Ristretto255>>,
 }
 
 impl<'a> Query<'a> {
     /// Blinds the numbers, and as many dummies as make `size`. The seed must serve this call alone.
-    pub fn new(numbers: &'a Numbers, size: usize, seed: &Seed) -> (Self, Vec<u8>) {
+    pub fn new(numbers: &'a Numbers, role: Role, size: usize, seed: &Seed) -> (Self, Vec<u8>) {
         let seed = derive(seed, "blinds");
         let blind = |at: usize| {
             let mut rng = ChaCha20Rng::from_seed(*seed);
             rng.set_stream(at as u64);
-            let input = numbers.0.get(at).unwrap_or(&0).to_be_bytes();
+            let input = input(role, *numbers.0.get(at).unwrap_or(&0));
             let blinded =
                 OprfClient::<Ristretto255>::blind(&input, &mut rng).expect("the input is short");
             (
@@ -36,7 +39,14 @@ impl<'a> Query<'a> {
             )
         };
         let (clients, points): (_, Vec<_>) = (0..size).into_par_iter().map(blind).unzip();
-        (Self { numbers, clients }, points.into_flattened())
+        (
+            Self {
+                numbers,
+                role,
+                clients,
+            },
+            points.into_flattened(),
+        )
     }
 
     /// The common numbers, from the [`answer`] of a side whose padded size is `their_size`.
@@ -52,7 +62,7 @@ impl<'a> Query<'a> {
         let is_common = |(at, (client, point)): (usize, (&OprfClient<Ristretto255>, &[u8]))| {
             let number = *own.get(at).unwrap_or(&0);
             let output = client.finalize(
-                &number.to_be_bytes(),
+                &input(self.role, number),
                 &EvaluationElement::deserialize(point)?,
             )?;
             Ok(
@@ -74,10 +84,15 @@ impl<'a> Query<'a> {
     }
 }
 
+fn input(client: Role, number: u64) -> [u8; 8] {
+    (number | (client as u64) << 63).to_be_bytes()
+}
+
 /// Evaluates a query of `their_size` under a fresh key, and adds the sorted tags of these numbers,
 /// padded to `size`.
 pub fn answer(
     numbers: &Numbers,
+    role: Role,
     size: usize,
     query: &[u8],
     their_size: usize,
@@ -103,7 +118,7 @@ pub fn answer(
     let tag = |at: usize| -> [u8; TAG_BYTES] {
         let input = numbers.0.get(at).map_or_else(
             || [&secret[..], &at.to_be_bytes()].concat(),
-            |number| number.to_be_bytes().into(),
+            |&number| input(role.other(), number).into(),
         );
         server
             .evaluate(&input)

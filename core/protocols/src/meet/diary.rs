@@ -11,6 +11,8 @@ use crate::Result;
 use crate::error::require;
 
 const MAX_EVENTS: usize = 200_000;
+/// The grid that places are moved to. A cell is at most 222 m across.
+const CELLS_PER_DEGREE: f64 = 500.0;
 const METRES_PER_DEGREE: f64 = 111_195.0;
 
 /// A latitude and a longitude.
@@ -44,6 +46,12 @@ pub(super) struct Slot {
 }
 
 impl Place {
+    fn on_grid(self) -> Self {
+        let [north, east] =
+            [self.0, self.1].map(|degrees| (degrees * CELLS_PER_DEGREE).round() / CELLS_PER_DEGREE);
+        Self(north, east)
+    }
+
     pub(super) fn is_sound(self) -> bool {
         self.0.abs() <= 90.0 && self.1.abs() <= 180.0
     }
@@ -103,7 +111,7 @@ impl Area {
     /// from it one can be and still come from the last and reach the next.
     fn push(&self, input: &mut Vec<bool>, ends: [(Place, f64); 2], is_free: bool) {
         let (top, size) = (f64::from(u16::MAX), self.metres(self.north_east));
-        let unit = size[0].max(size[1]) / top;
+        let unit = size[0].max(size[1]).max(1.0) / top;
         let points = ends.map(|(place, _)| self.metres(place));
         let ranges = ends.map(|(_, seconds)| seconds * f64::from(self.km_per_hour) / 3.6);
         let apart = (points[0][0] - points[1][0]).abs() + (points[0][1] - points[1][1]).abs();
@@ -124,15 +132,13 @@ impl Area {
         }
     }
 
-    /// North and east of the south-west corner.
+    /// North and east of the south-west corner, on the grid.
     fn metres(&self, place: Place) -> [f64; 2] {
+        let (place, corner) = (place.on_grid(), self.south_west.on_grid());
         let narrowing = ((self.south_west.0 + self.north_east.0) / 2.0)
             .to_radians()
             .cos();
-        [
-            place.0 - self.south_west.0,
-            (place.1 - self.south_west.1) * narrowing,
-        ]
-        .map(|degrees| degrees * METRES_PER_DEGREE)
+        [place.0 - corner.0, (place.1 - corner.1) * narrowing]
+            .map(|degrees| degrees * METRES_PER_DEGREE)
     }
 }

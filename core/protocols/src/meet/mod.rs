@@ -2,7 +2,9 @@
 //!
 //! # What leaks
 //!
-//! Whoever says that they are always free reads the other's free slots.
+//! Whoever says that they are always free reads the other's free slots. With an area, one who gives
+//! each slot another place learns roughly where the other is, home included. So places are first
+//! moved to a fixed grid, which no number of runs can see through.
 
 mod circuit;
 mod diary;

@@ -23,7 +23,7 @@ pub struct Order {
     pub session: EntryId,
     /// The host's and the guest's identity keys.
     pub keys: [[u8; 32]; 2],
-    /// Stands for the circuit, without showing the platform its terms.
+    /// The circuit's hash, under a key that the platform lacks.
     pub circuit: [u8; 32],
     /// Its size.
     pub plan: Plan,

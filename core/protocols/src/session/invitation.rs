@@ -3,10 +3,11 @@
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use serde::{Deserialize, Serialize};
+use veilway_circuits::Circuit;
 use zeroize::Zeroizing;
 
 use crate::error::require;
-use crate::{EntryId, Error, Result, Seed, contacts, meet, scalar_product, wire};
+use crate::{EntryId, Error, Result, Seed, contacts, derive, meet, scalar_product, wire};
 
 const PREFIX: &str = "veilway://join/";
 const MAX_LINK_BYTES: usize = 2_000;
@@ -88,6 +89,22 @@ impl Invitation {
             "{PREFIX}{}",
             BASE64.encode(Zeroizing::new(wire::encode(self)))
         )
+    }
+
+    /// Stands for a circuit. The secret keeps the platform from guessing it.
+    pub fn digest(&self, circuit: &Circuit) -> [u8; 32] {
+        let (mut hasher, mut bytes) = (
+            blake3::Hasher::new_keyed(&derive(&self.secret, "circuit")),
+            Vec::new(),
+        );
+        circuit.words().for_each(|word| {
+            bytes.extend_from_slice(&word.to_le_bytes());
+            if bytes.len() == 1 << 16 {
+                hasher.update(&bytes);
+                bytes.clear();
+            }
+        });
+        hasher.update(&bytes).finalize().into()
     }
 
     /// Reads a link, and checks its terms.

@@ -1,13 +1,15 @@
 //! One run: the input is checked, the two sides connect, and they compute.
 
+use std::sync::atomic::Ordering;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use veilway_circuits::{Bristol, Circuit};
 use veilway_gmw::dealer::Plan;
 use veilway_protocols::contacts::{self, Numbers, oprf};
 use veilway_protocols::meet::{self, Diary, Meeting};
+use veilway_protocols::scalar_product;
 use veilway_protocols::session::{Ask, Peer, Role, Source, deal};
-use veilway_protocols::{scalar_product, wire};
 use zeroize::Zeroizing;
 
 use super::link::Link;
@@ -137,9 +139,16 @@ impl<'a, T: Send> Run<'a, T> {
             let outputs = self.evaluate(&mut link, &circuit, &input).await?;
             return Ok(contacts::circuit::common(numbers, &outputs, contacts::BITS));
         }
-        let (query, message) = oprf::Query::new(numbers, size, &seed);
-        let answer = oprf::answer(numbers, size, &link.exchange(message).await?, theirs, &seed)
-            .map_err(malformed)?;
+        let (query, message) = oprf::Query::new(numbers, link.role, size, &seed);
+        let answer = oprf::answer(
+            numbers,
+            link.role,
+            size,
+            &link.exchange(message).await?,
+            theirs,
+            &seed,
+        )
+        .map_err(malformed)?;
         query
             .finish(&link.exchange(answer).await?, theirs)
             .map_err(malformed)
@@ -213,9 +222,7 @@ impl<'a, T: Send> Run<'a, T> {
         input: &[bool],
     ) -> Result<Vec<bool>> {
         let (terms, plan) = (self.session.terms(), self.plan(circuit, input.len())?);
-        // The terms and the sizes fix the circuit. The secret keeps the platform from guessing them.
-        let described = wire::encode(&(terms, link.hellos.map(|hello| hello.size)));
-        let digest = blake3::keyed_hash(&self.session.invitation.secret, &described).into();
+        let digest = self.session.invitation.digest(circuit);
         let triples = triples::obtain(link, terms.triples, (plan, digest), self.options).await?;
         let role = link.role;
         veilway_gmw::run(link, role, circuit, triples, input, &random()).await
@@ -244,6 +251,12 @@ impl<'a, T: Send> Run<'a, T> {
     }
 
     async fn connect(&self, size: usize) -> Result<Link<'a, T>> {
+        // A second run would escape the pair's ration, and meet the first one's messages.
+        if self.session.role() == Role::Host && self.session.has_run.swap(true, Ordering::Relaxed) {
+            return Err(Error::InvalidInput(
+                "an invitation serves one run: make a new one".into(),
+            ));
+        }
         Link::connect(self.platform, self.session, size, self.options.wait).await
     }
 }

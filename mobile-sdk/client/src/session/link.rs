@@ -116,8 +116,8 @@ async fn relay<T>(
     wait: Duration,
 ) -> Result<Vec<u8>> {
     let (start, message) = (Instant::now(), message.into());
-    while start.elapsed() < wait {
-        let seconds = wait.saturating_sub(start.elapsed()).as_secs() + 1;
+    loop {
+        let seconds = wait.saturating_sub(start.elapsed()).as_secs_f64().round();
         let path = format!("/v1/relay/{round}?wait={seconds}");
         let theirs = platform
             .post(path, ("Veilway-Ticket", admitted.ticket.clone()), &message)
@@ -125,8 +125,10 @@ async fn relay<T>(
         if !theirs.is_empty() {
             return Ok(theirs);
         }
+        if seconds == 0.0 || start.elapsed() >= wait {
+            return Err(Error::PeerLeft(wait.as_secs()));
+        }
     }
-    Err(Error::PeerLeft(wait.as_secs()))
 }
 
 fn tampered(_: veilway_protocols::Error) -> Error {

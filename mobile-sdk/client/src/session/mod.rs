@@ -4,6 +4,8 @@ mod compute;
 mod link;
 mod triples;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use veilway_protocols::session::messages::{Admitted, Step};
@@ -20,6 +22,7 @@ pub struct Session {
     invitation: Invitation,
     /// The host's admission. A guest is admitted when it runs the session.
     admitted: Option<Vec<u8>>,
+    has_run: Arc<AtomicBool>,
 }
 
 /// A device's own choices for a run.
@@ -57,6 +60,7 @@ impl Client {
                 client: platform.client,
                 invitation,
                 admitted: Some(reply),
+                has_run: Arc::default(),
             })
         }))
     }
@@ -68,6 +72,7 @@ impl Client {
             client: self.clone(),
             invitation,
             admitted: None,
+            has_run: Arc::default(),
         })
     }
 }
