@@ -13,33 +13,37 @@ WITH_RUST := $(if $(RUST),PATH="$(CURDIR)/.tools/rust/bin:$$PATH")
 CARGO := $(WITH_RUST) cargo
 PIP := $(BIN)/pip --quiet --disable-pip-version-check
 
-NATIVE := Cargo.toml Cargo.lock $(shell find core mobile-sdk -name Cargo.toml -o -path '*/src/*.rs')
+NATIVE := Cargo.toml Cargo.lock $(shell find core mobile-sdk/client mobile-sdk/python -name Cargo.toml -o -path '*/src/*.rs')
+KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin/pom.xml -type f)
+# These have no tests, and take long to build.
+UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
-.PHONY: help install demo test check bench up down prerequisites
+.PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
 
 install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, with every extra
 
 demo: install ## Run each feature on generated samples, with plots in build/
 	$(BIN)/veilway demo --plot-dir build
 
-test: install ## Run every test, on real servers that it starts and stops
-	$(CARGO) test --workspace --locked --quiet --exclude veilway-python --exclude veilway-client-python
-	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace --test shares --test cheating --test scores
+test: install jar ## Run every test, on real servers that it starts and stops
+	$(CARGO) test --workspace --locked --quiet $(UNTESTED)
+	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
 	$(BIN)/pytest
 
 check: install ## Run the linters and the type checker
 	$(CARGO) fmt --all --check
-	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" $(CARGO) clippy --workspace --all-targets --locked --quiet -- -D warnings
+	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" $(CARGO) clippy --workspace --exclude veilway-bindgen --all-targets --locked --quiet -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -m infra.mobile ktlint
 
-bench: install .tools/peers/.complete ## Measure against peers, and write build/bench.json
-	$(CARGO) build --release --locked --quiet --example measure -p veilway-protocols
+bench: install jar .tools/peers/.complete ## Measure against peers, and write build/bench.json
+	$(CARGO) build --release --locked --quiet --example measure --example host -p veilway-protocols -p veilway-client
 	$(BIN)/python -m loadtests.bench $(ONLY)
 
 up: install ## Start the distributed platform and its servers on loopback
@@ -47,6 +51,20 @@ up: install ## Start the distributed platform and its servers on loopback
 
 down: .venv/.requirements ## Stop them, and keep their data
 	@$(BIN)/python -m infra.stack down
+
+jar: build/maven/.complete ## Build the Kotlin SDK for this machine's JVM, into build/maven
+
+sample: install jar ## Run the Kotlin sample: a traveller's day
+	@$(BIN)/python -m infra.mobile sample
+
+aar: install ## Build the Kotlin SDK for Android, with the NDK in ANDROID_NDK_HOME
+	$(BIN)/python -m infra.mobile aar
+
+xcframework: ## Build the Swift package's framework, with Xcode
+	$(PYTHON) -m infra.mobile xcframework
+
+arm: .venv/.requirements ## Build the client for Android and iOS, and test it on ARM under qemu
+	$(BIN)/python -m infra.mobile arm
 
 prerequisites:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
@@ -67,6 +85,10 @@ prerequisites:
 .venv/.installed: .venv/.requirements pyproject.toml $(NATIVE) $(RUST)
 	@echo "Compiling the Rust core, which takes a minute or two the first time."
 	$(WITH_RUST) $(PIP) install --no-build-isolation --no-deps --editable .
+	@touch $@
+
+build/maven/.complete: $(NATIVE) $(KOTLIN) | .venv/.requirements $(RUST)
+	$(BIN)/python -m infra.mobile jar
 	@touch $@
 
 .venv/openfhe/.complete: | .venv/.installed

@@ -13,6 +13,15 @@ UNPRIVILEGED = Path("/var/cache/veilway") if os.geteuid() == 0 else TOOLS
 
 _PACKAGES = {
     "rust": ["rust>=1.93"],
+    # The last Rust that has all three of these libraries there.
+    "arm": [
+        "rust=1.93.1",
+        "rust-std-aarch64-linux-android",
+        "rust-std-aarch64-apple-ios",
+        "rust-std-aarch64-unknown-linux-gnu",
+        "gcc_impl_linux-aarch64",
+        "qemu-execve-aarch64",
+    ],
     "java": ["openjdk=21", "maven"],
     "postgresql": ["postgresql=18"],
     "redis": ["redis-server>=8"],

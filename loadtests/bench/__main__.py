@@ -7,13 +7,14 @@ from dataclasses import asdict
 from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
-from loadtests.bench import distributed, face, locate, quote, session
+from loadtests.bench import distributed, face, locate, mobile, quote, session
 
 _SUITES = {
     "locate": locate.run,
     "face": face.run,
     "quote": quote.run,
     "session": session.run,
+    "mobile": mobile.run,
     "distributed": distributed.run,
 }
 _VERDICTS = {True: "met", False: "MISSED", None: ""}

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -39,7 +38,7 @@ class _Bench:
         (folder / "edge.toml").write_text(f'tariff = "plans.json"\n{_SETTINGS}')
         add_key(folder / "edge.keys")
         self._provider = Loader(folder / "edge.toml").load()
-        self._client = _client.Client(folder, bytes(32), timedelta(1))
+        self._client = _client.Client(folder, bytes(32), 60)
         listed = [{"name": name, **self._provider.profile()} for name in "ab"]
         listing = self._client.listing()
         listing.resume()

@@ -36,6 +36,7 @@ pub use veilway_protocols::quote::{Leg, Provider, Scheme};
 pub use veilway_protocols::session::{Ask, Source, Terms};
 
 const MAX_NAME_BYTES: usize = 63;
+const MAX_PATIENCE: u64 = 86_400;
 
 /// One device. Clones share their state, and any thread may use them.
 #[derive(Clone)]
@@ -51,7 +52,13 @@ struct Shared {
 
 impl Client {
     /// Keeps state in `directory`, sealed under `key`, and retries each request for `patience`.
-    pub fn new(directory: &Path, key: &Seed, patience: Duration) -> Result<Self> {
+    ///
+    /// With no key, one is kept beside the state, readable only by its owner.
+    pub fn new(directory: &Path, key: Option<&[u8]>, patience: Duration) -> Result<Self> {
+        check_seconds("patience", patience, MAX_PATIENCE)?;
+        let key = key.map(<&Seed>::try_from).transpose();
+        let key =
+            key.map_err(|_| Error::InvalidInput("the state's key must be 32 bytes long".into()))?;
         Ok(Self(Arc::new(Shared {
             store: store::Store::open(directory, key)?,
             patience,
@@ -96,6 +103,15 @@ fn check_name(what: &str, name: &str) -> Result<()> {
     Err(Error::InvalidInput(format!(
         "a {what}'s name is 1 to {MAX_NAME_BYTES} letters, digits, dots, hyphens or underscores"
     )))
+}
+
+fn check_seconds(what: &str, time: Duration, most: u64) -> Result<()> {
+    if time.is_zero() || time > Duration::from_secs(most) {
+        return Err(Error::InvalidInput(format!(
+            "{what} must be above 0 and at most {most} seconds"
+        )));
+    }
+    Ok(())
 }
 
 /// A file's name for any text. Some file systems ignore letter case.

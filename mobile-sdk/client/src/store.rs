@@ -1,15 +1,17 @@
 //! Sealed files that survive a crash, and that threads and processes can share.
 
-use std::fs::{self, File};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
+use rustix::fs::{FlockOperation, flock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use veilway_protocols::{Seed, sealing, wire};
 use zeroize::Zeroizing;
 
-use crate::{Error, Result};
+use crate::{Error, Result, random};
 
 /// Tells a wrong key from damage to one file.
 const KEY_CHECK: &str = "key-check";
@@ -28,23 +30,41 @@ pub(crate) struct Store {
 
 impl Store {
     /// Works in a subdirectory, so that the tag hides none of the app's own files from backups.
-    pub fn open(directory: &Path, key: &Seed) -> Result<Self> {
-        let store = Self {
-            root: directory.join("veilway"),
-            key: Zeroizing::new(*key),
-        };
+    pub fn open(directory: &Path, key: Option<&Seed>) -> Result<Self> {
+        let root = directory.join("veilway");
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(&root)?;
+        let key = key.map_or_else(|| own_key(&root), |key| Ok(Zeroizing::new(*key)))?;
+        let store = Self { root, key };
         match unless_missing(fs::read(store.root.join(KEY_CHECK)))? {
-            Some(check) if sealing::open(key, &check).is_err() => {
+            Some(check) if sealing::open(&store.key, &check).is_err() => {
                 return Err(Error::State("it was sealed under another key".into()));
             }
             Some(_) => {}
             None => {
-                fs::create_dir_all(&store.root)?;
                 fs::write(store.root.join(CACHE_TAG.0), CACHE_TAG.1)?;
                 store.write(KEY_CHECK, &())?;
             }
         }
+        store.sweep()?;
         Ok(store)
+    }
+
+    /// Removes the drafts of writers that were killed.
+    fn sweep(&self) -> Result<()> {
+        for name in self
+            .list("")?
+            .iter()
+            .filter(|name| name.starts_with(".tmp"))
+        {
+            let written = fs::metadata(self.root.join(name)).and_then(|file| file.modified());
+            if written.is_ok_and(|time| time.elapsed().is_ok_and(|age| age.as_secs() > 3_600)) {
+                self.remove(name)?;
+            }
+        }
+        Ok(())
     }
 
     /// A damaged file counts as missing: everything here can be made or fetched again.
@@ -59,7 +79,7 @@ impl Store {
         let path = self.root.join(name);
         let directory = path.parent().expect("the path is under the root");
         fs::create_dir_all(directory)?;
-        let mut file = tempfile::NamedTempFile::new_in(directory)?;
+        let mut file = tempfile::NamedTempFile::new_in(&self.root)?;
         file.write_all(&sealing::seal(
             &self.key,
             &Zeroizing::new(wire::encode(value)),
@@ -86,7 +106,8 @@ impl Store {
     /// Keeps every other caller of this waiting, in any process, until the result is dropped.
     pub fn lock(&self) -> Result<File> {
         let file = File::create(self.root.join("lock"))?;
-        file.lock()?;
+        // The standard library has no file locks on Android before Rust 1.98.
+        flock(&file, FlockOperation::LockExclusive).map_err(io::Error::from)?;
         Ok(file)
     }
 
@@ -104,6 +125,23 @@ impl Store {
     }
 }
 
+fn own_key(root: &Path) -> Result<Zeroizing<Seed>> {
+    let path = root.join("state-key");
+    if !path.exists() {
+        let mut draft = tempfile::NamedTempFile::new_in(root)?;
+        draft.write_all(&*random())?;
+        draft.as_file().sync_all()?;
+        // Processes that start together agree on the first one's key.
+        if let Err(failure) = draft.persist_noclobber(&path)
+            && !path.exists()
+        {
+            return Err(failure.error.into());
+        }
+    }
+    let key = Seed::try_from(&Zeroizing::new(fs::read(&path)?)[..]).map(Zeroizing::new);
+    key.map_err(|_| Error::State("its key is damaged: delete its directory to start afresh".into()))
+}
+
 fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -118,7 +156,7 @@ mod tests {
     #[test]
     fn each_file_goes_to_exactly_one_taker() {
         let directory = tempfile::tempdir().unwrap();
-        let open = || Store::open(directory.path(), &[1; 32]).unwrap();
+        let open = || Store::open(directory.path(), None).unwrap();
         for number in 0..50_u8 {
             open().write(&format!("stock/{number}"), &number).unwrap();
         }
@@ -138,7 +176,7 @@ mod tests {
     #[test]
     fn another_key_is_refused_and_loses_nothing() {
         let directory = tempfile::tempdir().unwrap();
-        let open = |byte| Store::open(directory.path(), &[byte; 32]);
+        let open = |byte| Store::open(directory.path(), Some(&[byte; 32]));
         open(1).unwrap().write("value", &7_u8).unwrap();
         assert!(matches!(open(2), Err(Error::State(_))));
         assert_eq!(open(1).unwrap().read::<u8>("value").unwrap(), Some(7));

@@ -25,8 +25,8 @@ struct Client(veilway_client::Client);
 #[pymethods]
 impl Client {
     #[new]
-    fn new(py: Python, directory: PathBuf, key: [u8; 32], patience: Duration) -> PyResult<Self> {
-        let client = py.detach(|| veilway_client::Client::new(&directory, &key, patience));
+    fn new(py: Python, directory: PathBuf, key: Option<&[u8]>, patience: f64) -> PyResult<Self> {
+        let client = py.detach(|| veilway_client::Client::new(&directory, key, seconds(patience)));
         client.map(Self).map_err(raise)
     }
 
@@ -125,6 +125,11 @@ impl Client {
     fn venue(&self, name: &str) -> PyResult<Venue> {
         self.0.venue(name).map(Venue).map_err(raise)
     }
+}
+
+/// The client refuses zero, in its own words.
+fn seconds(count: f64) -> Duration {
+    Duration::try_from_secs_f64(count).unwrap_or_default()
 }
 
 #[pymodule]

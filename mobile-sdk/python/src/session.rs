@@ -1,7 +1,5 @@
 //! Sessions between two devices. Terms, inputs and outputs cross as JSON.
 
-use std::time::Duration;
-
 use pyo3::prelude::*;
 use serde::de::DeserializeOwned;
 use veilway_client::{Ask, Error, RunOptions};
@@ -32,12 +30,12 @@ impl Session {
     fn run(
         &self,
         input: &str,
-        wait: Duration,
+        wait: f64,
         allow_semi_honest: bool,
         trusted_cards: Vec<Vec<u8>>,
     ) -> PyResult<Operation> {
         let options = RunOptions {
-            wait,
+            wait: crate::seconds(wait),
             allow_semi_honest,
             trusted_cards,
         };

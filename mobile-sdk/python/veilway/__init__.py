@@ -4,8 +4,9 @@ with veilway.Client(url, token=fetch_token, state_dir=path) as client:
     fix = client.venue("station").locate({"a4:2b:b0:00:1f:0c": -61})
 """
 
+from veilway._blocking import Client, Face, Session, Venue
 from veilway._catalogue import Catalogue, Provider
-from veilway._device import Client, Traffic
+from veilway._device import AsyncClient, Traffic
 from veilway._errors import (
     AbortedError,
     AuthenticationError,
@@ -24,15 +25,19 @@ from veilway._errors import (
     UnavailableError,
     VeilwayError,
 )
-from veilway._face import Face, Login, attest_face
-from veilway._locate import Fix, Venue
+from veilway._face import AsyncFace, Login, attest_face
+from veilway._locate import AsyncVenue, Fix
 from veilway._meet import Area, Event, Meeting
 from veilway._quote import Leg, Quote, Receipt
-from veilway._session import Session, Terms
+from veilway._session import AsyncSession, Terms
 
 __all__ = [
     "AbortedError",
     "Area",
+    "AsyncClient",
+    "AsyncFace",
+    "AsyncSession",
+    "AsyncVenue",
     "AuthenticationError",
     "Catalogue",
     "Client",

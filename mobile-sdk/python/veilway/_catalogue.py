@@ -3,8 +3,7 @@
 import json
 from dataclasses import dataclass
 
-from veilway import _client
-from veilway._driver import Driver
+from veilway._driver import Connected
 
 
 @dataclass(frozen=True)
@@ -26,21 +25,18 @@ class Catalogue:
     """Those that `Client.report` can use."""
 
 
-class Browsing:
+class Browsing(Connected):
     """The part of `Client` that lists things."""
 
-    _native: _client.Client
-    _driver: Driver
+    async def venues(self) -> list[str]:
+        return list(json.loads(await self._driver.run(self._native.listing()))["venues"])
 
-    def venues(self) -> list[str]:
-        return list(json.loads(self._driver.run(self._native.listing()))["venues"])
-
-    def providers(self) -> list[Provider]:
-        listed = json.loads(self._driver.run(self._native.listing()))["providers"]
+    async def providers(self) -> list[Provider]:
+        listed = json.loads(await self._driver.run(self._native.listing()))["providers"]
         return [Provider(one["name"], one["currency"]) for one in listed]
 
-    def catalogue(self, provider: str) -> Catalogue:
-        lists = json.loads(self._driver.run(self._native.catalogue(provider)))
+    async def catalogue(self, provider: str) -> Catalogue:
+        lists = json.loads(await self._driver.run(self._native.catalogue(provider)))
         measures = lists.pop("measures")
         named = {kind: {item["id"]: item["name"] for item in lists[kind]} for kind in lists}
         return Catalogue(**named, measures=measures)

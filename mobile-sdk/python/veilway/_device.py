@@ -1,11 +1,7 @@
-"""One device's connection and state."""
+"""One device's connection and state, for asyncio."""
 
 import os
-import secrets
-import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from datetime import timedelta
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -13,18 +9,11 @@ import httpx
 
 from veilway import _client
 from veilway._catalogue import Browsing
-from veilway._driver import Driver
-from veilway._errors import InvalidInputError, StateError
-from veilway._face import Face, GrantCallback
-from veilway._locate import Venue
+from veilway._driver import TIMEOUT, BlockingIo, Driver, LoopIo, TokenCallback
+from veilway._face import AsyncFace, GrantCallback
+from veilway._locate import AsyncVenue
 from veilway._quote import Quoting
 from veilway._session import Inviting
-
-_KEY_BYTES = 32
-_MAX_PATIENCE = 86_400
-
-# The gateway answers or defers every request well within the read timeout.
-_TIMEOUT = httpx.Timeout(30, connect=5)
 
 
 class Traffic(NamedTuple):
@@ -35,49 +24,25 @@ class Traffic(NamedTuple):
     bytes_received: int
 
 
-class Client(Browsing, Inviting, Quoting):
-    """A device. Threads may share one, and processes may share its `state_dir`.
-
-    Args:
-        url: The platform's address.
-        token: A device token, or a function that gets one from the app's backend. The function
-            is called for the first request, and again when its token is refused.
-        state_dir: Where keys and stock are kept. Never restore it from a backup or copy it to
-            another device: stock that is spent twice shows the operator how two scans differ.
-        state_key: 32 secret bytes that seal the state, best kept in the system's keychain.
-            By default a key is kept in `state_dir`, readable only by its owner.
-        patience: The seconds for which each request is retried.
-        http: A client with your own TLS or proxy settings, which you close.
-    """
-
+class Device(Browsing, Inviting, Quoting):
     def __init__(
         self,
         url: str,
-        *,
-        token: str | Callable[[], str],
-        state_dir: str | os.PathLike[str],
-        state_key: bytes | None = None,
-        patience: float = 30,
-        http: httpx.Client | None = None,
+        token: str | TokenCallback,
+        state: tuple[str | os.PathLike[str], bytes | None],
+        patience: float,
+        io: BlockingIo | LoopIo,
     ) -> None:
-        if state_key is not None and len(state_key) != _KEY_BYTES:
-            raise InvalidInputError(f"state_key must be {_KEY_BYTES} bytes long")
-        if not 0 < patience <= _MAX_PATIENCE:
-            raise InvalidInputError(f"patience must be above 0 and at most {_MAX_PATIENCE} seconds")
-        directory = Path(state_dir).expanduser().absolute()
-        key = state_key or _stored_key(directory)
-        self._native = _client.Client(directory, key, timedelta(seconds=patience))
-        self._owned = ExitStack()
-        http = http or self._owned.enter_context(httpx.Client(timeout=_TIMEOUT))
-        self._driver = Driver(url, token, http)
+        self._driver = Driver(url, token, io)
+        self._native = _client.Client(Path(state[0]).expanduser().absolute(), state[1], patience)
 
-    def venue(self, name: str) -> Venue:
+    def venue(self, name: str) -> AsyncVenue:
         """The operator's venue called `name`. Nothing is sent until it is used."""
-        return Venue(self._native.venue(name), self._driver)
+        return AsyncVenue(self._native.venue(name), self._driver)
 
     def face(
         self, user: str, *, grant: GrantCallback | None = None, model: str = "default"
-    ) -> Face:
+    ) -> AsyncFace:
         """`user`'s face on this device. Nothing is sent until it is used.
 
         Args:
@@ -85,36 +50,40 @@ class Client(Browsing, Inviting, Quoting):
             grant: Given `enrol`, `unlock` or `delete`, gets a grant for it from the app's backend.
             model: The operator's calibration for the model that the embeddings come from.
         """
-        return Face(self._native.face(user, model), self._driver, grant)
+        return AsyncFace(self._native.face(user, model), self._driver, grant)
 
     @property
     def traffic(self) -> Traffic:
         return Traffic(*self._native.traffic())
 
-    def close(self) -> None:
-        self._owned.close()
 
-    def __enter__(self) -> Self:
+class AsyncClient(Device):
+    """`Client` for asyncio. It computes in threads, and a call can be cancelled between its steps.
+
+    Every callback may be a coroutine function.
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        token: str | TokenCallback,
+        state_dir: str | os.PathLike[str],
+        state_key: bytes | None = None,
+        patience: float = 30,
+        http: httpx.AsyncClient | None = None,
+    ) -> None:
+        self._owned = AsyncExitStack()
+        if http is None:
+            http = httpx.AsyncClient(timeout=TIMEOUT)
+            self._owned.push_async_callback(http.aclose)
+        super().__init__(url, token, (state_dir, state_key), patience, LoopIo(http))
+
+    async def aclose(self) -> None:
+        await self._owned.aclose()
+
+    async def __aenter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-def _stored_key(directory: Path) -> bytes:
-    path = directory / "veilway" / "state-key"
-    try:
-        if not path.exists():
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with tempfile.NamedTemporaryFile(dir=path.parent, buffering=0) as draft:
-                draft.write(secrets.token_bytes(_KEY_BYTES))
-                os.fsync(draft.fileno())
-                # A link never replaces a file, so processes that start together agree on one key.
-                with suppress(FileExistsError):
-                    path.hardlink_to(draft.name)
-        key = path.read_bytes()
-    except OSError as error:
-        raise StateError(f"the device's state cannot be used: {error}") from error
-    if len(key) != _KEY_BYTES:
-        raise StateError(f"{path} is damaged: delete its directory to start afresh")
-    return key
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()

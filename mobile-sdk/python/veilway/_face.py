@@ -1,15 +1,15 @@
 """Face login."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import islice
 
 from veilway import _client
-from veilway._driver import Driver
+from veilway._driver import Driver, settled
 from veilway._errors import InvalidInputError
 
-GrantCallback = Callable[[str], str]
+GrantCallback = Callable[[str], str | Awaitable[str]]
 
 _KEY_BYTES = 32
 _MAX_READ = 100_000
@@ -28,7 +28,7 @@ class Login:
         return self.accepted
 
 
-class Face:
+class AsyncFace:
     """One user's face on this device. Get one from `Client.face`.
 
     Nothing here can tell a face from a photograph of it: liveness detection is the app's job.
@@ -39,11 +39,11 @@ class Face:
         self._driver = driver
         self._fetch_grant = grant
 
-    def enrol(self, embedding: Iterable[float]) -> None:
+    async def enrol(self, embedding: Iterable[float]) -> None:
         """Stores an encrypted template, or replaces this device's. It takes an `enrol` grant."""
-        self._driver.run(self._native.enrol(_values(embedding), self._grant("enrol")))
+        await self._driver.run(self._native.enrol(_values(embedding), await self._grant("enrol")))
 
-    def verify(self, embedding: Iterable[float], *, nonce: str | None = None) -> Login:
+    async def verify(self, embedding: Iterable[float], *, nonce: str | None = None) -> Login:
         """Tries a face. The platform learns only whether it was accepted.
 
         `nonce` should come from the app's backend, which then finds it in the assertion.
@@ -54,29 +54,29 @@ class Face:
             LockedOutError: Too many failed, and only `unlock` or `enrol` will help.
         """
         nonce = secrets.token_urlsafe(16) if nonce is None else nonce
-        assertion = self._driver.run(self._native.verify(_values(embedding), nonce))
+        assertion = await self._driver.run(self._native.verify(_values(embedding), nonce))
         return Login(assertion is not None, nonce, assertion)
 
-    def unlock(self) -> None:
+    async def unlock(self) -> None:
         """Has the platform forget the failed attempts. It takes an `unlock` grant."""
-        self._driver.run(self._native.unlock(self._grant("unlock")))
+        await self._driver.run(self._native.unlock(await self._grant("unlock")))
 
-    def delete(self) -> None:
+    async def delete(self) -> None:
         """Deletes this device's template and key. It takes a `delete` grant."""
-        self._driver.run(self._native.delete(self._grant("delete")))
+        await self._driver.run(self._native.delete(await self._grant("delete")))
 
-    def attestation_request(self) -> bytes:
+    async def attestation_request(self) -> bytes:
         """What a trusted party passes to `attest_face`. None of it is secret."""
-        return self._driver.run(self._native.attestation_request())
+        return await self._driver.run(self._native.attestation_request())
 
-    def enrol_attested(self, attestation: bytes) -> None:
+    async def enrol_attested(self, attestation: bytes) -> None:
         """As `enrol`, with the result of `attest_face`. Keep no copy: the key here opens it."""
-        self._driver.run(self._native.enrol_attested(attestation, self._grant("enrol")))
+        await self._driver.run(self._native.enrol_attested(attestation, await self._grant("enrol")))
 
-    def _grant(self, action: str) -> str:
+    async def _grant(self, action: str) -> str:
         if self._fetch_grant is None:
             raise InvalidInputError(f"to {action} takes a grant: pass `grant=` to `client.face`")
-        return self._fetch_grant(action)
+        return await settled(self._fetch_grant(action))
 
 
 def attest_face(

@@ -26,14 +26,14 @@ class Fix:
     """Whether the fix came from stock."""
 
 
-class Venue:
+class AsyncVenue:
     """One of the operator's venues. Get one from `Client.venue`."""
 
     def __init__(self, native: _client.Venue, driver: Driver) -> None:
         self._native = native
         self._driver = driver
 
-    def locate(self, scan: Mapping[str, float]) -> Fix:
+    async def locate(self, scan: Mapping[str, float]) -> Fix:
         """Finds where `scan`, which maps BSSIDs or beacon ids to dBm, was taken.
 
         The platform learns the venue and the time, and nothing of the scan or the position.
@@ -47,10 +47,10 @@ class Venue:
             operation = self._native.locate(list(scan.items()))
         except (AttributeError, TypeError):
             raise InvalidInputError("a scan must map identifiers, as text, to dBm") from None
-        x, y, floor, building, neighbours, stocked = self._driver.run(operation)
+        x, y, floor, building, neighbours, stocked = await self._driver.run(operation)
         return Fix(x, y, _label(floor), _label(building), tuple(neighbours), stocked)
 
-    def prepare(
+    async def prepare(
         self,
         fixes: int,
         *,
@@ -63,7 +63,7 @@ class Venue:
         spare ones are kept: a full batch costs the least per fix, and a small one ends sooner.
         `progress` is called with the fixes done and wanted.
         """
-        return self._driver.run(self._native.prepare(fixes, batch), progress)
+        return await self._driver.run(self._native.prepare(fixes, batch), progress)
 
     @property
     def stock(self) -> int:

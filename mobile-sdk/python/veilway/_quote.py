@@ -7,8 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal, Required, SupportsFloat, TypedDict
 
-from veilway import _client
-from veilway._driver import Driver
+from veilway._driver import Connected
 from veilway._errors import InvalidInputError
 
 Scheme = Literal["ckks", "bfv", "bgv"]
@@ -56,13 +55,10 @@ class Quote:
     co2_grams: int | None
 
 
-class Quoting:
+class Quoting(Connected):
     """The part of `Client` that asks providers."""
 
-    _native: _client.Client
-    _driver: Driver
-
-    def quote(
+    async def quote(
         self,
         legs: Iterable[Leg],
         *,
@@ -79,9 +75,9 @@ class Quoting:
         Raises:
             ProviderError: A provider cannot price a leg, or does not answer.
         """
-        return self.compare([legs], scheme=scheme, flow=flow, bundle=bundle)[0]
+        return (await self.compare([legs], scheme=scheme, flow=flow, bundle=bundle))[0]
 
-    def compare(
+    async def compare(
         self,
         itineraries: Iterable[Iterable[Leg]],
         *,
@@ -94,9 +90,9 @@ class Quoting:
             raise InvalidInputError("flow must be platform or providers")
         text = f"[{','.join(map(_json, itineraries))}]"
         operation = self._native.quote(text, scheme, flow == "providers", bundle)
-        return [Quote(**_priced(one)) for one in json.loads(self._driver.run(operation))]
+        return [Quote(**_priced(one)) for one in json.loads(await self._driver.run(operation))]
 
-    def invoice(
+    async def invoice(
         self,
         legs: Iterable[Leg],
         *,
@@ -110,15 +106,17 @@ class Quoting:
         An account is billed once for each `reference`, so the call is safe to repeat.
         """
         operation = self._native.invoice(_json(legs), (billing, account, reference), scheme)
-        return Receipt(**_priced(json.loads(self._driver.run(operation))))
+        return Receipt(**_priced(json.loads(await self._driver.run(operation))))
 
-    def report(self, measure: str, usage: Mapping[str, int], *, scheme: Scheme = "ckks") -> None:
+    async def report(
+        self, measure: str, usage: Mapping[str, int], *, scheme: Scheme = "ckks"
+    ) -> None:
         """Tells the operator one sum: each provider's private rate times the usage given for it."""
         try:
             operation = self._native.report(measure, list(usage.items()), scheme)
         except (TypeError, OverflowError):
             raise InvalidInputError("usage must map providers to whole numbers from 0") from None
-        self._driver.run(operation)
+        await self._driver.run(operation)
 
 
 def _json(legs: Iterable[Leg]) -> str:

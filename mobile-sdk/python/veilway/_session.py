@@ -3,20 +3,17 @@
 import hashlib
 import json
 import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 from typing import Any, Literal
 
 from veilway import _client
-from veilway._driver import Driver
+from veilway._driver import Card, Connected, Driver
 from veilway._errors import InvalidInputError
 from veilway._meet import Area, Event, Meeting, Place, day_slots, time_zone
 
 Triples = Literal["authenticated", "dealer", "ot", "card"]
-Card = Callable[[bytes], bytes]
-
-_MAX_WAIT = 1_800
 
 
 @dataclass(frozen=True)
@@ -38,53 +35,57 @@ class Terms:
     """A circuit's."""
 
 
-class Session:
+class Choices:
+    """What a side may set before it takes part."""
+
+    wait: float = 600
+    """The seconds to wait for the other side to start."""
+    card: Card | None = None
+    """For a host whose triples are from a smartcard: sends it an APDU, and gives its reply."""
+    allow_semi_honest = False
+    """For a guest: whether to accept triples with which the host could cheat."""
+    trusted_cards: Sequence[bytes] = ()
+    """For a guest: the public keys of the smartcards that may deal."""
+
+
+class AsyncSession(Choices):
     """An invitation. Each side calls the method of its kind once, and both get the same result.
 
     For a guest, that call is the consent: show `terms` first.
-
-    Attributes:
-        wait: The seconds to wait for the other side to start.
-        card: For a host whose triples are from a smartcard: sends it an APDU, and gives its reply.
-        allow_semi_honest: For a guest: whether to accept triples with which the host could cheat.
-        trusted_cards: For a guest: the public keys of the smartcards that may deal.
     """
 
     def __init__(self, native: _client.Session, driver: Driver) -> None:
         self._native, self._driver = native, driver
         self.terms = _terms(json.loads(native.terms()), native.starts())
-        self.wait: float = 600
-        self.card: Card | None = None
-        self.allow_semi_honest = False
-        self.trusted_cards: Sequence[bytes] = ()
+        self._choices: Choices = self
 
     @property
     def link(self) -> str:
         """For the guest alone, as a QR code for instance. It is good for 30 minutes, and once."""
         return self._native.link()
 
-    def free_slots(self, events: Iterable[Event]) -> list[datetime]:
+    async def free_slots(self, events: Iterable[Event]) -> list[datetime]:
         """The starts of the slots that both have free."""
         if self.terms.area:
             raise InvalidInputError("the invitation is for the nearest meeting")
-        return list(map(self._time, self._run("meet", _diary(events, None))))
+        return list(map(self._time, await self._run("meet", _diary(events, None))))
 
-    def nearest_meeting(self, events: Iterable[Event], *, home: Place) -> Meeting | None:
+    async def nearest_meeting(self, events: Iterable[Event], *, home: Place) -> Meeting | None:
         """The slot with the least travel, if the two can reach each other in any."""
         if self.terms.kind == "meet" and not self.terms.area:
             raise InvalidInputError("the invitation is for free slots")
-        found = self._run("meet", _diary(events, home))
+        found = await self._run("meet", _diary(events, home))
         return found and Meeting(self._time(found["start"]), *found["near_next"])
 
-    def common_numbers(self, numbers: Iterable[str]) -> list[str]:
+    async def common_numbers(self, numbers: Iterable[str]) -> list[str]:
         """Those of these E.164 numbers that the other side has too."""
-        return list(self._run("contacts", list(numbers)))
+        return list(await self._run("contacts", list(numbers)))
 
-    def product(self, vector: Iterable[int]) -> int:
+    async def product(self, vector: Iterable[int]) -> int:
         """The scalar product with the other side's vector."""
-        return int(self._run("match", _entries(vector)))
+        return int(await self._run("match", _entries(vector)))
 
-    def outputs(self, circuit: str, values: Iterable[int]) -> list[int]:
+    async def outputs(self, circuit: str, values: Iterable[int]) -> list[int]:
         """A Bristol Fashion circuit's. The host gives its first value, and the guest the others."""
         try:
             given = [
@@ -92,28 +93,26 @@ class Session:
             ]
         except (AttributeError, OverflowError):
             raise InvalidInputError("a circuit's values are whole numbers from 0") from None
-        outputs = self._run("circuit", {"text": circuit, "values": given})
+        outputs = await self._run("circuit", {"text": circuit, "values": given})
         return [int.from_bytes(value, "little") for value in outputs]
 
-    def _run(self, kind: str, given: object) -> Any:
-        if not 0 < self.wait <= _MAX_WAIT:
-            raise InvalidInputError(f"wait must be above 0 and at most {_MAX_WAIT} seconds")
-        options = timedelta(seconds=self.wait), self.allow_semi_honest, list(self.trusted_cards)
+    async def _run(self, kind: str, given: object) -> Any:
+        chosen = self._choices
+        options = chosen.wait, chosen.allow_semi_honest, list(chosen.trusted_cards)
         return json.loads(
-            self._driver.run(self._native.run(_json({kind: given}), *options), card=self.card)
+            await self._driver.run(
+                self._native.run(_json({kind: given}), *options), card=chosen.card
+            )
         )
 
     def _time(self, seconds: int) -> datetime:
         return datetime.fromtimestamp(seconds, self.terms.slots[0].tzinfo)
 
 
-class Inviting:
+class Inviting(Connected):
     """The part of `Client` that computes with another party."""
 
-    _native: _client.Client
-    _driver: Driver
-
-    def invite_meet(
+    async def invite_meet(
         self,
         first_day: date,
         last_day: date,
@@ -123,41 +122,45 @@ class Inviting:
         minutes: int = 15,
         area: Area | None = None,
         triples: Triples = "authenticated",
-    ) -> Session:
+    ) -> AsyncSession:
         """Asks for the common free slots, or with an `area`, for the one with the least travel."""
         days = day_slots(first_day, last_day, time_zone(zone), hours, minutes)
         terms = {"zone": zone, "minutes": minutes, "days": days, "area": area and vars(area)}
-        return self._invite({"meet": terms}, triples)
+        return await self._invite({"meet": terms}, triples)
 
-    def invite_contacts(
+    async def invite_contacts(
         self,
         *,
         by_circuit: bool = False,
         limit: int | None = None,
         triples: Triples = "authenticated",
-    ) -> Session:
+    ) -> AsyncSession:
         """Asks for the common numbers. Each side could test `limit` guesses, so keep it low.
 
         It is 4,096 by default and 32,768 at most, or 1,024 by circuit.
         """
         limit = (1_024 if by_circuit else 4_096) if limit is None else limit
-        return self._invite({"contacts": {"by_circuit": by_circuit, "limit": limit}}, triples)
+        return await self._invite({"contacts": {"by_circuit": by_circuit, "limit": limit}}, triples)
 
-    def invite_match(self, length: int, *, largest: Literal[1, 255] = 1) -> Session:
+    async def invite_match(self, length: int, *, largest: Literal[1, 255] = 1) -> AsyncSession:
         """Asks for the scalar product of two vectors of bits, or of bytes."""
-        return self._invite(
+        return await self._invite(
             {"match": {"length": length, "bytes": _is_bytes(largest)}}, "authenticated"
         )
 
-    def invite_circuit(self, circuit: str, *, triples: Triples = "authenticated") -> Session:
+    async def invite_circuit(
+        self, circuit: str, *, triples: Triples = "authenticated"
+    ) -> AsyncSession:
         """Asks for the outputs of a Bristol Fashion circuit, which the guest must also have."""
-        return self._invite({"circuit": hashlib.sha256(circuit.encode()).hexdigest()}, triples)
+        return await self._invite(
+            {"circuit": hashlib.sha256(circuit.encode()).hexdigest()}, triples
+        )
 
-    def invitation(self, link: str) -> Session:
+    def invitation(self, link: str) -> AsyncSession:
         """Reads an invitation as its guest. Nothing is sent."""
-        return Session(self._native.invitation(link), self._driver)
+        return AsyncSession(self._native.invitation(link), self._driver)
 
-    def match(
+    async def match(
         self, provider: str, name: str, vector: Iterable[int], *, largest: Literal[1, 255] = 1
     ) -> int:
         """The scalar product with a provider's vector called `name`, which only this device
@@ -165,11 +168,11 @@ class Inviting:
         operation = self._native.match_provider(
             provider, name, bytes(_entries(vector)), _is_bytes(largest)
         )
-        return self._driver.run(operation)
+        return await self._driver.run(operation)
 
-    def _invite(self, ask: dict[str, object], triples: Triples) -> Session:
-        return Session(
-            self._driver.run(self._native.invite(_json({"ask": ask, "triples": triples}))),
+    async def _invite(self, ask: dict[str, object], triples: Triples) -> AsyncSession:
+        return AsyncSession(
+            await self._driver.run(self._native.invite(_json({"ask": ask, "triples": triples}))),
             self._driver,
         )
 

@@ -17,7 +17,7 @@ fn respond(status: u16, code: &str, retry_after: Option<&str>) -> Outcome {
 /// Runs one job against `script`, and returns its requests, its pauses and its result.
 fn run(script: Vec<Outcome>) -> (Vec<Request>, Vec<Duration>, Result<Vec<u8>>) {
     let directory = tempfile::tempdir().unwrap();
-    let client = Client::new(directory.path(), &[0; 32], Duration::from_secs(600)).unwrap();
+    let client = Client::new(directory.path(), Some(&[0; 32]), Duration::from_secs(600)).unwrap();
     let mut operation = Operation::new(|host| async move {
         Platform { client, host }
             .job("/step".into(), vec![1, 2], Duration::ZERO)

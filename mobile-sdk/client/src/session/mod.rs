@@ -12,8 +12,10 @@ use veilway_protocols::session::messages::{Admitted, Step};
 use veilway_protocols::session::{Invitation, Role, Terms};
 use veilway_protocols::wire;
 
-use crate::{Client, Error, Operation, Result, random};
+use crate::{Client, Error, Operation, Result, check_seconds, random};
 pub use compute::{Input, Output};
+
+const MAX_WAIT: u64 = 1_800;
 
 /// An invitation, as its host or its guest holds it.
 #[derive(Clone)]
@@ -92,6 +94,7 @@ impl Session {
     pub fn run(&self, input: Input, options: RunOptions) -> Operation<Output> {
         let session = self.clone();
         self.client.start(|platform| async move {
+            check_seconds("the wait", options.wait, MAX_WAIT)?;
             compute::run(&platform, &session, input, &options).await
         })
     }

@@ -1,0 +1,50 @@
+"""Builds the client for Android and iOS on ARM64, and runs the frozen examples on ARM Linux."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from infra.mobile import bridge
+from infra.tools import ROOT, fetch
+
+_LINUX = "aarch64-unknown-linux-gnu"
+_GCC = "aarch64-conda-linux-gnu"
+_FOLDER = ROOT / "target/arm"
+
+
+def check() -> None:
+    tools = fetch("arm")
+    rust_tools = next(tools.parent.glob("lib/rustlib/*/bin"))
+    common = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "CARGO_TARGET_DIR": str(_FOLDER)}
+    for target in ("aarch64-linux-android", "aarch64-apple-ios"):
+        flags = [
+            "--profile",
+            "quick",
+            "--target",
+            target,
+            "--features",
+            "no-c",
+            "--crate-type",
+            "staticlib",
+        ]
+        bridge.cargo("rustc", "-p", "veilway-bridge", *flags, **common)
+        dump: list[str | Path] = [
+            rust_tools / "llvm-objdump",
+            "-d",
+            _FOLDER / target / f"quick/{bridge.LIBRARY}.a",
+        ]
+        if b"\taese" not in subprocess.run(dump, check=True, capture_output=True).stdout:
+            sys.exit(f"The library for {target} has no AES instruction.")
+        print(f"Built the client for {target}, with AES instructions.")
+
+    name = _LINUX.replace("-", "_")
+    emulated = {
+        f"CC_{name}": f"{_GCC}-gcc",
+        f"AR_{name}": f"{_GCC}-ar",
+        f"CARGO_TARGET_{name.upper()}_LINKER": f"{_GCC}-gcc",
+        f"CARGO_TARGET_{name.upper()}_RUNNER": "qemu-execve-aarch64",
+        "QEMU_LD_PREFIX": str(tools.parent / _GCC / "sysroot"),
+    }
+    flags = ["--profile", "emulated", "--target", _LINUX, "--test", "frozen"]
+    bridge.cargo("test", "-p", "veilway-protocols", *flags, **common, **emulated)

@@ -1,0 +1,82 @@
+package veilway
+
+import veilway.bridge.Item
+import java.math.BigDecimal
+import java.time.OffsetDateTime
+import java.time.format.DateTimeFormatter
+import veilway.bridge.Catalogue as BridgeCatalogue
+import veilway.bridge.Leg as BridgeLeg
+import veilway.bridge.Quote as BridgeQuote
+import veilway.bridge.Receipt as BridgeReceipt
+import veilway.bridge.Scheme as BridgeScheme
+
+public enum class Scheme { CKKS, BFV, BGV }
+
+/** Who adds up the encrypted figures. */
+public enum class QuoteFlow { PLATFORM, PROVIDERS }
+
+public data class Provider(val name: String, val currency: String)
+
+/** What a leg with one provider can name. Each map is from an id to a name for people. */
+public data class Catalogue(
+    val plans: Map<String, String>,
+    val stops: Map<String, String>,
+    val routes: Map<String, String>,
+    val riderCategories: Map<String, String>,
+    val fareMedia: Map<String, String>,
+    val measures: List<String>,
+)
+
+/** A ride on a [plan], or a journey [from] one stop [to] another. [code] is a discount's. */
+public data class Leg(
+    val provider: String,
+    val plan: String? = null,
+    val from: String? = null,
+    val to: String? = null,
+    val minutes: Double? = null,
+    val km: Double? = null,
+    val depart: OffsetDateTime? = null,
+    val route: String? = null,
+    val riderCategory: String? = null,
+    val fareMedia: String? = null,
+    val code: String? = null,
+)
+
+/** An itinerary's totals. A figure is null if any provider does not know its part. */
+public data class Quote(
+    val total: BigDecimal,
+    val currency: String,
+    val taxToAdd: Boolean,
+    val seconds: Long?,
+    val metres: Long?,
+    val co2Grams: Long?,
+)
+
+/** What a billing provider recorded. */
+public data class Receipt(val total: BigDecimal, val currency: String, val taxToAdd: Boolean)
+
+internal val Scheme.lowered get() = BridgeScheme.valueOf(name)
+
+internal fun Leg.lower() = BridgeLeg(
+    provider, plan, from, to, minutes, km,
+    depart?.format(
+        DateTimeFormatter.ISO_OFFSET_DATE_TIME,
+    ),
+    route, riderCategory, fareMedia, code,
+)
+
+internal fun BridgeQuote.lift() = Quote(
+    BigDecimal.valueOf(amount.toLong(), digits.toInt()),
+    currency,
+    taxToAdd,
+    seconds?.toLong(),
+    metres?.toLong(),
+    co2Grams?.toLong(),
+)
+
+internal fun BridgeReceipt.lift() = Receipt(BigDecimal.valueOf(amount.toLong(), digits.toInt()), currency, taxToAdd)
+
+internal fun BridgeCatalogue.lift(): Catalogue {
+    fun List<Item>.byId() = associate { it.id to it.name }
+    return Catalogue(plans.byId(), stops.byId(), routes.byId(), riderCategories.byId(), fareMedia.byId(), measures)
+}
