@@ -2,6 +2,8 @@
 
 PYTHON ?= python3
 PORT ?= 8000
+IMAGE ?= localhost/veilway:0.1.0
+ENGINE ?= $(firstword $(foreach one,docker podman buildah,$(shell $(one) info >/dev/null 2>&1 && echo $(one))))
 BIN := .venv/bin
 
 # A Rust that is new enough is used as it is. Otherwise one is fetched into .tools.
@@ -13,12 +15,14 @@ WITH_RUST := $(if $(RUST),PATH="$(CURDIR)/.tools/rust/bin:$$PATH")
 CARGO := $(WITH_RUST) cargo
 PIP := $(BIN)/pip --quiet --disable-pip-version-check
 
-NATIVE := Cargo.toml Cargo.lock $(shell find core mobile-sdk/client mobile-sdk/python -name Cargo.toml -o -path '*/src/*.rs')
+NATIVE := Cargo.toml Cargo.lock $(shell find core -name fuzz -prune -o \( -name Cargo.toml -o -path '*/src/*.rs' \) -print) \
+	$(shell find mobile-sdk/client mobile-sdk/python -name Cargo.toml -o -path '*/src/*.rs')
 KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin/pom.xml -type f)
 # These have no tests, and take long to build.
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
 .PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
+.PHONY: image image-push engine test-cluster loadtest fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -35,12 +39,15 @@ test: install jar ## Run every test, on real servers that it starts and stops
 
 check: install ## Run the linters and the type checker
 	$(CARGO) fmt --all --check
+	$(WITH_RUST) rustfmt --check --edition 2024 core/fuzz/targets/*.rs
 	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" $(CARGO) clippy --workspace --exclude veilway-bindgen --all-targets --locked --quiet -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/python -m infra.mobile ktlint
+	$(BIN)/python -m infra.tools helm
+	.tools/helm/bin/helm lint --quiet --strict charts/veilway
 
 bench: install jar .tools/peers/.complete ## Measure against peers, and write build/bench.json
 	$(CARGO) build --release --locked --quiet --example measure --example host -p veilway-protocols -p veilway-client
@@ -51,6 +58,32 @@ up: install ## Start the distributed platform and its servers on loopback
 
 down: .venv/.requirements ## Stop them, and keep their data
 	@$(BIN)/python -m infra.stack down
+
+fuzz: ## Fuzz each parser for DURATION seconds, with cargo-fuzz
+	@cargo fuzz --version >/dev/null || { echo "Missing: cargo install cargo-fuzz"; exit 1; }
+	cp Cargo.lock core/fuzz
+	for target in bristol seal state wire; do \
+		cargo fuzz run --fuzz-dir core/fuzz --sanitizer none --codegen-units 16 $$target -- \
+			-max_total_time=$(or $(DURATION),60) -timeout=10 -rss_limit_mb=2000 -verbosity=0 -print_final_stats=1 || exit 1; \
+	done
+
+image: engine ## Build the image IMAGE, with Docker, Podman or buildah
+	$(ENGINE) build --platform linux/amd64 $(if $(BASE),--build-arg BASE=$(BASE)) -f infra/Containerfile -t $(IMAGE) .
+
+image-push: ## Build and push it, as in IMAGE=registry.example.com/veilway:0.1.0
+	@case "$(IMAGE)" in localhost/*) ;; */*:*) exit 0;; esac; echo "Name a registry and a tag: IMAGE=registry.example.com/veilway:0.1.0"; exit 1
+	@$(MAKE) --no-print-directory image
+	$(ENGINE) push $(IMAGE)
+	@image=$(IMAGE); printf '\nInstall it with:\n\n  helm install veilway charts/veilway --wait --set image.repository=%s --set-string image.tag=%s\n' "$${image%:*}" "$${image##*:}"
+
+engine:
+	@test -n "$(ENGINE)" || { echo "Missing: Docker with its engine running, Podman or buildah"; exit 1; }
+
+test-cluster: install ## Install and try the chart on a one-node cluster of its own, as root
+	$(BIN)/python -m infra.cluster $(if $(CLUSTER),--kubeconfig $(CLUSTER) --image $(IMAGE))
+
+loadtest: install ## Load the real stack with Locust: USERS=200 DURATION=60 PERIOD=12 SCENARIO=mix
+	$(BIN)/python -m loadtests.run $(addprefix --users=,$(USERS)) $(addprefix --seconds=,$(DURATION)) $(addprefix --period=,$(PERIOD)) $(addprefix --scenario=,$(SCENARIO))
 
 jar: build/maven/.complete ## Build the Kotlin SDK for this machine's JVM, into build/maven
 

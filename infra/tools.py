@@ -26,6 +26,9 @@ _PACKAGES = {
     "postgresql": ["postgresql=18"],
     "redis": ["redis-server>=8"],
     "prometheus": ["prometheus"],
+    "helm": ["kubernetes-helm>=4"],
+    "apiserver": ["kubernetes-server=1.34", "kubernetes-client=1.34", "etcd"],
+    "node": ["kubernetes-node=1.34", "runc", "cni-plugins", "coredns"],
 }
 
 
@@ -49,3 +52,4 @@ async def _install(specs: list[str], prefix: Path) -> None:
 
 if __name__ == "__main__":
     fetch(sys.argv[1])
+    os._exit(0)  # Rattler's threads can crash an interpreter that ends right after their work.

@@ -150,11 +150,11 @@ def test_a_later_login_takes_its_randomisers_from_the_stack(distributed):
         operator.calibrate(FACES)
         phone = TappedFace(operator)
         phone.face.enrol(OWN)
-        hits = count("quick", "takes", outcome="hit")
+        hits = count("slow", "takes", outcome="hit")
 
         def logs_in_from_the_stack():
             assert phone.face.verify(AGAIN)
-            return count("quick", "takes", outcome="hit") > hits
+            return count("slow", "takes", outcome="hit") > hits
 
         wait_until(logs_in_from_the_stack, "a refill")
         # The repeat has no pack of its own, and computes the same reply.

@@ -23,7 +23,7 @@ class _Section(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
 class Discount(_Section, frozen=True):
     percent: Decimal = Decimal(0)
     amount: Decimal = Decimal(0)
-    code: str | None = None
+    code: Annotated[str, Meta(pattern=r"\S")] | None = None
     only: list[str] = []
 
     def __post_init__(self) -> None:
@@ -103,6 +103,8 @@ def read_config(path: Path) -> Config:
         return msgspec.convert(tomllib.loads(text), Config, strict=False)
     except FileNotFoundError:
         raise InputError(f"there is no {path}: `veilway edge init` makes one") from None
+    except RecursionError:
+        raise InputError(f"{path} is nested too deeply") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text") from None
     except (OSError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:

@@ -18,32 +18,26 @@ def check() -> None:
     rust_tools = next(tools.parent.glob("lib/rustlib/*/bin"))
     common = {"PATH": f"{tools}{os.pathsep}{os.environ['PATH']}", "CARGO_TARGET_DIR": str(_FOLDER)}
     for target in ("aarch64-linux-android", "aarch64-apple-ios"):
-        flags = [
-            "--profile",
-            "quick",
-            "--target",
-            target,
-            "--features",
-            "no-c",
-            "--crate-type",
-            "staticlib",
-        ]
-        bridge.cargo("rustc", "-p", "veilway-bridge", *flags, **common)
+        # BLAKE3's NEON code is C, which needs the target's own compiler.
+        flags = ["--profile", "quick", "--target", target, "--features", "blake3/no_neon"]
+        bridge.cargo("rustc", "-p", "veilway-client", "--crate-type", "staticlib", *flags, **common)
         dump: list[str | Path] = [
             rust_tools / "llvm-objdump",
             "-d",
-            _FOLDER / target / f"quick/{bridge.LIBRARY}.a",
+            _FOLDER / target / "quick/libveilway_client.a",
         ]
         if b"\taese" not in subprocess.run(dump, check=True, capture_output=True).stdout:
             sys.exit(f"The library for {target} has no AES instruction.")
         print(f"Built the client for {target}, with AES instructions.")
 
     name = _LINUX.replace("-", "_")
+    unwinder = next(tools.parent.glob(f"**/{_GCC}/**/libgcc_s.so.1"))
     emulated = {
         f"CC_{name}": f"{_GCC}-gcc",
         f"AR_{name}": f"{_GCC}-ar",
         f"CARGO_TARGET_{name.upper()}_LINKER": f"{_GCC}-gcc",
         f"CARGO_TARGET_{name.upper()}_RUNNER": "qemu-execve-aarch64",
+        "QEMU_SET_ENV": f"LD_LIBRARY_PATH={unwinder.parent}",
         "QEMU_LD_PREFIX": str(tools.parent / _GCC / "sysroot"),
     }
     flags = ["--profile", "emulated", "--target", _LINUX, "--test", "frozen"]

@@ -13,7 +13,7 @@ from pathlib import Path
 from infra.stack.process import HOST, Process, free_port, is_listening
 
 VEILWAY = (sys.executable, "-m", "veilway_cli")
-ROLES = ("quick", "prepare", "refill", "schedule")
+ROLES = ("quick", "slow", "prepare", "refill", "schedule")
 
 
 class Deployment(ExitStack):
@@ -25,9 +25,10 @@ class Deployment(ExitStack):
         settings: Mapping[str, object],
         roles: Sequence[str] = (),
         port: int = 0,
+        program: Sequence[str] = VEILWAY,
     ) -> None:
         super().__init__()
-        self.directory = directory
+        self.directory, self._program = directory, program
         keys = {"master_key": secrets.token_hex(32), "admin_key": secrets.token_hex(32)}
         chosen = {"data_dir": directory / "data", **keys, **settings}
         self.settings = {name: str(value) for name, value in chosen.items()}
@@ -52,11 +53,11 @@ class Deployment(ExitStack):
         """Starts another gateway, and returns its URL once it is ready."""
         port = port or free_port()
         url = f"http://{HOST}:{port}"
-        self._add(name, [*VEILWAY, "serve", "--port", str(port)], url).start()
+        self._add(name, [*self._program, "serve", "--port", str(port)], url).start()
         return url
 
-    def add_worker(self, name: str, role: str, program: Sequence[str] = VEILWAY) -> Process:
-        worker = self._add(name, [*program, "worker", role], None)
+    def add_worker(self, name: str, role: str, program: Sequence[str] = ()) -> Process:
+        worker = self._add(name, [*(program or self._program), "worker", role], None)
         worker.start(wait=False)
         return worker
 

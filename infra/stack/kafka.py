@@ -63,12 +63,16 @@ class Kafka(Process):
         super().__init__(command, directory / "logs/kafka.log", ready=lambda: is_listening(port))
 
 
-def _command() -> list[str]:
-    """The command for a JVM with the broker's jars, which are fetched if they are missing."""
-    jars = TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
-    if not jars.exists():
-        draft = jars.with_suffix(".part")
+def jars() -> Path:
+    """The folder of the broker's jars, which are fetched if they are missing."""
+    folder = TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
+    if not folder.exists():
+        draft = folder.with_suffix(".part")
         maven(_POM, "dependency:copy-dependencies", f"-DoutputDirectory={draft}")
-        draft.rename(jars)
+        draft.rename(folder)
+    return folder
+
+
+def _command() -> list[str]:
     options = ["-Xms256m", "-Xmx512m", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn"]
-    return [java(), *options, "-cp", f"{jars}/*"]
+    return [java(), *options, "-cp", f"{jars()}/*"]

@@ -7,7 +7,17 @@ from dataclasses import asdict
 from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
-from loadtests.bench import distributed, face, locate, mobile, quote, session
+from loadtests.bench import (
+    distributed,
+    face,
+    jobs,
+    locate,
+    mobile,
+    overload,
+    quote,
+    scaling,
+    session,
+)
 
 _SUITES = {
     "locate": locate.run,
@@ -16,6 +26,9 @@ _SUITES = {
     "session": session.run,
     "mobile": mobile.run,
     "distributed": distributed.run,
+    "jobs": jobs.run,
+    "overload": overload.run,
+    "scaling": scaling.run,
 }
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 

@@ -13,9 +13,9 @@ import psutil
 from infra.stack.deployment import ROLES, Deployment
 from infra.stack.process import wait_until
 from infra.stack.servers import temporary_servers
-from loadtests.bench.bare_kafka import round_trip_seconds
+from loadtests.bench.bare_kafka import round_trip
 from loadtests.bench.figures import Figure, at_most, cpu_seconds, ms
-from loadtests.bench.locate import paper_venue
+from loadtests.world import venue as paper_venue
 from tests.support.operator import Operator, metric
 from tests.support.reference import RandomVenue
 from tests.support.wire import TappedDevice
@@ -27,7 +27,7 @@ _WORKERS = ("quick", "prepare", "refill")
 
 def run() -> Iterator[Figure]:
     with temporary_servers() as servers:
-        bare = round_trip_seconds(servers.kafka.address)
+        bare = round_trip(servers.kafka).seconds
         settings = {**servers.settings("bench"), "fixes_per_device": 10**6}
         with (
             Deployment(servers.directory, settings, ROLES) as platform,

@@ -14,6 +14,7 @@ from veilway._client import FULL_BATCH
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_least, at_most, cpu_seconds, ms
+from loadtests.world import venue as paper_venue
 from tests.support.operator import Operator
 from tests.support.reference import RandomVenue
 
@@ -30,10 +31,6 @@ for _ in range(10):
     venue.locate(json.loads(scan))
 {_PEAK}
 """
-
-
-def paper_venue() -> Any:
-    return RandomVenue(points=505, access_points=241, heard=0.2)
 
 
 def run() -> Iterator[Figure]:

@@ -13,7 +13,7 @@ from infra.mobile.kotlin import NATIVE
 from infra.stack.deployment import Deployment
 from infra.tools import ROOT
 from loadtests.bench.figures import Figure, at_most, ms
-from loadtests.bench.locate import paper_venue
+from loadtests.world import venue as paper_venue
 from tests.support.edges import Edge, plans
 from tests.support.faces import FaceReference
 from tests.support.kotlin import Puppet

@@ -124,11 +124,14 @@ async def test_a_refusal_arrives_whole_and_a_retry_runs_again(open_own_platform)
         assert await refusal(queue.submit(job(b"other", key="k"), 25)) is Code.KEY_REUSED
 
 
-async def test_a_full_lane_refuses_new_jobs_only(open_own_platform):
-    queue = open_own_platform(quick_backlog=2).queue
+async def test_a_full_lane_refuses_new_transactions_first(open_own_platform):
+    queue, first = open_own_platform(quick_backlog=2).queue, dataclasses.replace(QUICK, opens=True)
     async with serving(queue):
         for body in (b"1", b"2", b"1"):
-            assert await queue.submit(job(body), 0.05) is None
+            assert await queue.submit(job(body, first), 0.05) is None
+        assert await refusal(queue.submit(job(b"3", first), 0.05)) is Code.BUSY
+        for number in range(6):
+            assert await queue.submit(job(bytes([number])), 0.05) is None
         assert await refusal(queue.submit(job(b"3"), 0.05)) is Code.BUSY
         assert await queue.submit(job(b"3", SLOW), 0.05) is None
 

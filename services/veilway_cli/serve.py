@@ -2,6 +2,7 @@
 
 import gc
 import signal
+import time
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 from veilway_files import InputError
 from veilway_platform.jobs import Lane
+from veilway_platform.problems import ProblemError
 from veilway_platform.settings import Settings
 
 from veilway_cli.api import data_dir_option, settings_for
@@ -30,7 +32,7 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
     from veilway_platform.metrics import LagCollector
     from veilway_workers.embedded import embedded_workers
 
-    platform = _start(settings_for(data_dir))
+    platform = _start(settings_for(data_dir), "gateway")
     try:
         listener, url = listen(host, port)
     except OSError as error:
@@ -52,8 +54,8 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
 def worker(role: str) -> None:
     """Run one worker of the distributed platform.
 
-    `quick` and `prepare` consume their Kafka topics. `refill` is the Celery worker that fills
-    stacks and prunes the ledger, and `schedule` is its timer.
+    `quick`, `slow` and `prepare` consume their Kafka topics. `refill` is the Celery worker that
+    fills stacks and prunes the ledger, and `schedule` is its timer.
     """
     from veilway_workers.features import load_features
 
@@ -63,7 +65,7 @@ def worker(role: str) -> None:
             "a worker needs VEILWAY_KAFKA_SERVERS and the other servers' settings; "
             "`veilway serve` runs the embedded platform's workers itself"
         )
-    platform = _start(settings)
+    platform = _start(settings, role)
     if role == "refill":
         from veilway_workers.celery import run_refiller
 
@@ -80,22 +82,33 @@ def worker(role: str) -> None:
 
 @click.command()
 @data_dir_option
-def migrate(data_dir: Path | None) -> None:
+@click.option("--wait", default=0, metavar="SECONDS", help="Keep trying while a server is down.")
+def migrate(data_dir: Path | None, wait: int) -> None:
     """Create or upgrade the database's tables and Kafka's topics."""
     from veilway_core.logs import configure_logs
     from veilway_platform import assembly
 
     configure_logs("WARNING")
-    assembly.migrate(assembly.open_platform(settings_for(data_dir)))
+    platform, end = assembly.open_platform(settings_for(data_dir)), time.monotonic() + wait
+    while True:
+        try:
+            assembly.migrate(platform)
+            break
+        except ProblemError:
+            if time.monotonic() >= end:
+                raise
+            time.sleep(2)
     say("The platform is up to date.")
 
 
-def _start(settings: Settings) -> "Platform":
+def _start(settings: Settings, role: str) -> "Platform":
     from prometheus_client import disable_created_metrics, start_http_server
     from veilway_core.logs import configure_logs
     from veilway_platform.assembly import open_platform
+    from veilway_platform.metrics import PROCESSES
 
     configure_logs(settings.log_level)
+    PROCESSES.labels(role).set(1)
     if port := settings.metrics_port:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         try:

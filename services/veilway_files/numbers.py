@@ -8,6 +8,7 @@ _GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<group>[.,])\d{3}((?P=group)\d{3})*((?!(?P=group))[.,]\d*)?"
 )
 _CLEANED = str.maketrans({"−": "-", "–": "-", **dict.fromkeys(" \xa0\u202f'\u2019")})
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _UNIT = re.compile(r"(dbm|db|m|°)$")
 _MAX_LENGTH = 50
 
@@ -18,7 +19,7 @@ class AmbiguousNumberError(ValueError):
 
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that it could have been written with."""
-    text = _UNIT.sub("", cell.strip().lower()).translate(_CLEANED)
+    text = _UNIT.sub("", _narrow(cell).strip().lower()).translate(_CLEANED)
     found: dict[str, float] = {}
     if len(text) > _MAX_LENGTH:
         return found
@@ -29,6 +30,11 @@ def readings(cell: str) -> dict[str, float]:
         mark = "." if grouped["group"] == "," else ","
         found[mark] = float(text.replace(grouped["group"], "").replace(",", "."))
     return found
+
+
+def _narrow(cell: str) -> str:
+    """Full-width digits and signs, as East Asian keyboards type them."""
+    return cell if cell.isascii() else cell.translate(_FULL_WIDTH)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

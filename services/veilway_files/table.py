@@ -24,6 +24,7 @@ _MAX_TITLE_ROWS = 50
 # A comma comes late, because a file with any earlier one may also have decimal commas.
 _SEPARATORS = "\t;|, "
 
+_FAILED = re.compile(r"#[a-z/0]+[!?]|#?n/?a|nan|null|[+-]?inf(inity)?", re.IGNORECASE)
 _SUMMARIES = {"total", "totals", "subtotal", "grand total", "sum", "average"}
 
 
@@ -126,7 +127,8 @@ class Table:
             return True
         if first.rstrip(":").lower() in _SUMMARIES:
             return True
-        return first.startswith("# ") or (first.startswith("#") and _filled(row) == 1)
+        is_lone = _filled(row) == 1 and not _FAILED.fullmatch(first)
+        return first.startswith("# ") or (first.startswith("#") and is_lone)
 
     def _parse(self, lines: Iterator[str], separator: str) -> Iterator[Row]:
         if separator == " ":
@@ -213,4 +215,6 @@ def _stripped(cells: list[str]) -> list[str]:
 
 
 def _is_numeric(row: Row) -> bool:
-    return 2 * sum(bool(numbers.readings(cell)) for cell in row.cells) > _filled(row)
+    """A number that failed counts, so that its row is refused and not dropped as a title."""
+    found = (numbers.readings(cell) or _FAILED.fullmatch(cell.strip()) for cell in row.cells)
+    return 2 * sum(map(bool, found)) > _filled(row)

@@ -23,6 +23,7 @@ _RESPONSES: dict[int | str, dict[str, Any]] = {
     202: {"description": "The job is queued: get `Location` until it is not"},
 }
 
+_FULL_SECONDS = 0.1
 _MAX_KEY_LENGTH = 255
 _KEY_PARAMETER = {
     "name": "Idempotency-Key",
@@ -34,16 +35,20 @@ _KEY_PARAMETER = {
 router = APIRouter(tags=["jobs"])
 
 
-class SpentQuotas:
-    """Devices that a worker has just refused, so that they start nothing they cannot finish.
+class Refusals:
+    """Spent quotas and full lanes, so that nothing starts that cannot finish.
 
-    This only saves work. The ledger enforces quotas, for every gateway alike.
+    This only saves work. The ledger and the queue enforce both, for every gateway alike.
     """
 
     def __init__(self) -> None:
         self._refusals: TTLCache[tuple[Device, str, str, Lane], tuple[str, float]] = TTLCache(
             10_000, 10
         )
+        self._full_until = dict.fromkeys(Lane, 0.0)
+
+    def note_full(self, lane: Lane) -> None:
+        self._full_until[lane] = time.monotonic() + _FULL_SECONDS
 
     def note(self, job: Job, reply: Reply | None) -> None:
         if isinstance(reply, ProblemError) and reply.code is Code.QUOTA_EXCEEDED:
@@ -51,6 +56,8 @@ class SpentQuotas:
             self._refusals[job.device, job.kind, job.subject, job.lane] = (reply.detail, renewal)
 
     def check(self, device: Device, step: Step, subject: str) -> None:
+        if step.opens and self._full_until[step.lane] > time.monotonic():
+            raise ProblemError(Code.BUSY)
         detail, renewal = self._refusals.get((device, step.kind, subject, step.lane), ("", 0.0))
         if step.opens and renewal > time.time():
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, int(renewal - time.time()) + 1)
@@ -107,11 +114,16 @@ def add_step(
 async def _run_job(
     request: Request, device: Device, step: Step, subject: str, key: str | None, submit: Submit
 ) -> Response:
-    spent: SpentQuotas = request.app.state.spent_quotas
-    spent.check(device, step, subject)
+    refusals: Refusals = request.app.state.refusals
+    refusals.check(device, step, subject)
     job = Job.create(device, step, subject, await read_body(request, step.max_bytes), key)
-    reply = await submit(platform_of(request), job)
-    spent.note(job, reply)
+    try:
+        reply = await submit(platform_of(request), job)
+    except ProblemError as problem:
+        if problem.code is Code.BUSY:
+            refusals.note_full(step.lane)
+        raise
+    refusals.note(job, reply)
     return _respond(request, job.id, reply)
 
 

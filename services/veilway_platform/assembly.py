@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from veilway_platform.documents import NewKey, Scope
 from veilway_platform.embedded.queue import MemoryQueue
 from veilway_platform.embedded.relay import MemoryRelay
 from veilway_platform.embedded.stacks import MemoryStacks
@@ -32,7 +33,13 @@ def open_platform(settings: Settings) -> Platform:
 
 def migrate(platform: Platform) -> None:
     """Brings the database and the topics up to this release. Safe to repeat."""
-    platform.store.database.migrate()
+    store, settings = platform.store, platform.settings
+    store.database.migrate()
+    # Only once, so that an upgrade does not bring back a key that was revoked.
+    if settings.first_key and not store.tenants.all():
+        store.tenants.create(settings.first_tenant)
+        first = NewKey(name="first", scopes=list(Scope))
+        store.api_keys.create(settings.first_tenant, first, settings.first_key.get_secret_value())
     if platform.settings.distributed:
         from veilway_platform.distributed.kafka import create_topics
 

@@ -21,28 +21,26 @@ REPLY_SECONDS = 60
 
 
 class Lane(StrEnum):
-    """A topic with its own pool of workers, so that a fix never waits behind a batch."""
+    """A topic with its own pool of workers, so that a fix never waits behind a longer job."""
 
     QUICK = "quick"
+    SLOW = "slow"
     PREPARE = "prepare"
 
     @property
     def patience(self) -> int:
         """The seconds after which nobody waits for a job, and it is dropped."""
-        return 30 if self is Lane.QUICK else 30 * 60
+        return 30 * 60 if self is Lane.PREPARE else 30
 
     @property
     def linger(self) -> int:
         """The seconds that a collected reply is kept. A quick one is cheaper to compute again."""
-        return 2 if self is Lane.QUICK else REPLY_SECONDS
+        return REPLY_SECONDS if self is Lane.PREPARE else 2
 
     @property
     def attempts(self) -> int:
         """How often one request may be computed. Repeats cost no quota, so they need a bound."""
         return 50 if self is Lane.QUICK else 10
-
-    def backlog(self, settings: Settings) -> int:
-        return settings.quick_backlog if self is Lane.QUICK else settings.prepare_backlog
 
 
 @dataclass(frozen=True)
@@ -81,6 +79,7 @@ class Job:
     digest: bytes
     """The request's hash, which the ledger's claims record."""
     body: bytes = field(repr=False)
+    opens: bool = False
 
     @classmethod
     def create(cls, device: Device, step: Step, subject: str, body: bytes, key: str | None) -> Self:
@@ -96,7 +95,14 @@ class Job:
             deadline=time.time() + step.lane.patience,
             digest=digest,
             body=body,
+            opens=step.opens,
         )
+
+    def backlog(self, settings: Settings) -> int:
+        """The pending jobs from which this one is refused. What is under way gets more room, so
+        that under overload the work already done is not wasted."""
+        limit: int = getattr(settings, f"{self.lane}_backlog")
+        return limit if self.opens else 4 * limit
 
     @property
     def key(self) -> str:

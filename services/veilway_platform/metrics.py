@@ -1,5 +1,6 @@
 """Prometheus metrics. No label takes its values from a device, so each has a bounded set."""
 
+import secrets
 from collections.abc import Iterator
 
 from prometheus_client import Counter, Gauge, Histogram
@@ -12,8 +13,13 @@ from veilway_platform.store.usage import Usage
 
 _MAX_TENANTS = 200
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
-_METERED = ["tenant", "kind", "phase"]
+_METERED = ["run", "tenant", "kind", "phase"]
 
+# With a label of its own, no process's totals ever start again from zero. A dashboard can then
+# add them up exactly, where `increase` would miss each one's first jobs.
+_RUN = secrets.token_hex(4)
+
+PROCESSES = Gauge("veilway_processes", "1 for each process", ["role"])
 REQUESTS = Counter("veilway_requests", "HTTP requests", ["route", "status"])
 REQUEST_SECONDS = Histogram(
     "veilway_request_seconds", "Time to respond", ["route"], buckets=_SECONDS
@@ -32,7 +38,7 @@ STACK_REFILLS = Counter("veilway_stack_refills", "Packs made", ["kind"])
 STACK_DEPTH = Gauge("veilway_stack_depth", "Active devices' packs at the last sweep", ["kind"])
 STACK_DEVICES = Gauge("veilway_stack_devices", "Active devices at the last sweep", ["kind"])
 
-_TRANSACTIONS = Counter("veilway_transactions", "Transactions completed", ["tenant", "kind"])
+_TRANSACTIONS = Counter("veilway_transactions", "Transactions completed", _METERED[:3])
 _CPU = Counter("veilway_cpu_seconds", "Workers' CPU time", _METERED)
 _BYTES = Counter("veilway_bytes", "Bytes from and to devices", [*_METERED, "direction"])
 _COST = Counter("veilway_cost_dollars", "Cost at the set prices", [*_METERED, "resource"])
@@ -44,8 +50,8 @@ def count_usage(usage: Usage) -> None:
     """Call this once for each row that the store accepts, so that the two agree."""
     if len(_tenants) < _MAX_TENANTS:
         _tenants.add(usage.tenant)
-    labels = (usage.tenant if usage.tenant in _tenants else "_other", usage.kind, usage.phase)
-    _TRANSACTIONS.labels(*labels[:2]).inc(usage.transactions)
+    labels = (_RUN, usage.tenant if usage.tenant in _tenants else "_other", usage.kind, usage.phase)
+    _TRANSACTIONS.labels(*labels[:3]).inc(usage.transactions)
     _CPU.labels(*labels).inc(usage.cpu_seconds)
     _BYTES.labels(*labels, "in").inc(usage.bytes_in)
     _BYTES.labels(*labels, "out").inc(usage.bytes_out)

@@ -2,6 +2,7 @@
 
 import difflib
 import os
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,7 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.problems import SettingsError
 
 _PREFIX = "VEILWAY_"
@@ -34,6 +36,8 @@ class Settings(BaseSettings):
     data_dir: Path = Path("veilway-data")
     master_key: Secret | None = None
     admin_key: Secret | None = None
+    first_tenant: str = Field("default", pattern=NAME_PATTERN)
+    first_key: SecretStr | None = None
 
     database_url: SecretStr | None = None
     redis_url: SecretStr | None = None
@@ -55,7 +59,8 @@ class Settings(BaseSettings):
     kafka_replicas: int | None = Field(None, ge=1, le=15)
     kafka_session_seconds: int = Field(10, ge=6, le=300)
 
-    quick_backlog: int = Field(500, ge=1)
+    quick_backlog: int = Field(50, ge=1)
+    slow_backlog: int = Field(20, ge=1)
     prepare_backlog: int = Field(50, ge=1)
     reply_wait_seconds: float = Field(10, ge=0.05, le=25)
     provider_seconds: float = Field(5, ge=0.1, le=15)
@@ -82,6 +87,13 @@ class Settings(BaseSettings):
     @property
     def distributed(self) -> bool:
         return self.kafka_servers is not None
+
+    @field_validator("first_key")
+    @classmethod
+    def _is_operator_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not re.fullmatch(r"vwo_[0-9a-f]{64}", key.get_secret_value()):
+            raise ValueError("must be vwo_ and 64 hexadecimal digits")
+        return key
 
     @field_validator("database_url")
     @classmethod

@@ -79,5 +79,5 @@ def test_the_same_rows_in_postgresql(facts, servers, tmp_path):
             if rows := old.execute(table.select()).mappings().all():
                 new.execute(table.insert(), rows)
     target.dispose()
-    with Deployment(tmp_path, settings, ["quick"]) as platform:
+    with Deployment(tmp_path, settings, ["quick", "slow"]) as platform:
         check_whole(platform, facts, stocked=False)

@@ -10,7 +10,7 @@ from veilway_cli.root import cli
 from veilway_platform.assembly import migrate, open_platform
 from veilway_platform.settings import load_settings
 
-from infra.stack.deployment import Deployment
+from infra.stack.deployment import ROLES, Deployment
 from infra.stack.servers import temporary_servers
 from tests.support.certificates import write_certificate
 from tests.support.operator import Operator
@@ -51,7 +51,7 @@ def embedded(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def distributed(servers, tmp_path_factory):
-    directory, roles = tmp_path_factory.mktemp("distributed"), ["quick", "prepare", "refill"]
+    directory, roles = tmp_path_factory.mktemp("distributed"), ROLES[:-1]
     with Deployment(directory, fresh_settings(servers), roles) as running:
         yield running
 

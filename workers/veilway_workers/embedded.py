@@ -3,8 +3,9 @@
 import os
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 import structlog
 from veilway_core import pool_cpu_seconds
@@ -18,7 +19,7 @@ from veilway_workers.runner import Runner
 from veilway_workers.upkeep import SWEEP_SECONDS, Upkeep
 from veilway_workers.work import Feature
 
-_MAX_QUICK_THREADS = 8
+_MAX_THREADS = 8
 
 _log = structlog.get_logger()
 
@@ -28,14 +29,15 @@ def embedded_workers(platform: Platform) -> Iterator[None]:
     """Runs jobs during the block, and finishes those in hand after it."""
     features, stopping = load_features(), threading.Event()
 
-    def quick() -> None:
+    def online(lane: Lane) -> None:
         meter = Meter(platform.settings, time.thread_time)
-        platform.queue.consume(Lane.QUICK, Runner(platform, features, meter), stopping)
+        platform.queue.consume(lane, Runner(platform, features, meter), stopping)
 
     def prepare() -> None:
         platform.queue.consume(Lane.PREPARE, _Preparer(platform, features), stopping)
 
-    targets = [prepare] + [quick] * min(os.cpu_count() or 1, _MAX_QUICK_THREADS)
+    lanes = [Lane.QUICK, Lane.SLOW] * min(os.cpu_count() or 1, _MAX_THREADS)
+    targets: list[Callable[[], None]] = [prepare, *(partial(online, lane) for lane in lanes)]
     threads = [threading.Thread(target=target, daemon=True) for target in targets]
     for thread in threads:
         thread.start()

@@ -33,7 +33,9 @@ class Record(dict[str, str]):
 
     def money(self, column: str) -> Decimal:
         """Three digits after a comma may be thousands, and are refused."""
-        if not re.fullmatch(r"-?(?=.*\d)\d{0,12}(\.\d{0,9}|,\d{1,2})?", self[column]):
+        if not re.fullmatch(
+            r"-?(?=.*\d)\d{0,12}(\.\d{0,9}([eE][+-]?0?\d)?|,\d{1,2})?", self[column]
+        ):
             raise self.fault(column, "is not an amount, such as 2.50")
         return Decimal(self[column].replace(",", "."))
 

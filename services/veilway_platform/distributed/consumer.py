@@ -47,6 +47,8 @@ class LaneConsumer:
                 "partition.assignment.strategy": "cooperative-sticky",
                 "session.timeout.ms": 1_000 * settings.kafka_session_seconds,
                 "heartbeat.interval.ms": 1_000,
+                # The default is five minutes, for which jobs on a new partition would wait.
+                "topic.metadata.refresh.interval.ms": 5_000,
                 "queued.max.messages.kbytes": 8_192,
                 "fetch.queue.backoff.ms": 10,
             }

@@ -73,7 +73,7 @@ class KafkaQueue:
         keys = redis.JobKeys(self._settings, job.device.id, job.id)
         pending = redis.pending_key(self._settings, job.lane)
         envelope = Envelope(job, len(job.body) <= INLINE_BYTES, self._channel)
-        limits = [time.time(), job.deadline, job.lane.patience, job.lane.backlog(self._settings)]
+        limits = [time.time(), job.deadline, job.lane.patience, job.backlog(self._settings)]
         with redis.outages(), self._notice(keys) as notice:
             verdict = await self._admit(
                 [f"{self._settings.namespace}:key:{job.key}", keys.reply, pending, keys.body],

@@ -68,7 +68,11 @@ class RedisStacks:
         """Imported on first use: gateways and quick workers never need it."""
         from celery import Celery
 
-        app = Celery("veilway", broker=redis.url(self._settings), set_as_current=False)
+        broker = redis.url(self._settings)
+        # Unlike redis-py, Celery takes any certificate unless it is told not to.
+        if broker.startswith("rediss:") and "ssl_cert_reqs=" not in broker:
+            broker += f"{'&' if '?' in broker else '?'}ssl_cert_reqs=required"
+        app = Celery("veilway", broker=broker, set_as_current=False)
         app.conf.update(
             broker_transport_options={"global_keyprefix": f"{self._settings.namespace}:celery:"},
             broker_connection_max_retries=None,

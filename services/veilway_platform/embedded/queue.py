@@ -44,7 +44,7 @@ class MemoryQueue:
         if isinstance(reply := self._reply(name), bytes):
             return reply
         if name not in self._pending:
-            if self._depths[job.lane] >= job.lane.backlog(self._settings):
+            if self._depths[job.lane] >= job.backlog(self._settings):
                 raise ProblemError(Code.BUSY)
             loop = asyncio.get_running_loop()
             self._pending[name] = loop.create_future()

@@ -17,8 +17,8 @@ class ApiKeys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, tenant: str, key: NewKey) -> IssuedKey:
-        secret = ("vwp_" if key.provider else "vwo_") + secrets.token_hex(32)
+    def create(self, tenant: str, key: NewKey, secret: str = "") -> IssuedKey:
+        secret = secret or ("vwp_" if key.provider else "vwo_") + secrets.token_hex(32)
         insert = self._database.insert(api_keys).values(
             tenant=tenant,
             name=key.name,

@@ -110,6 +110,22 @@ fn fixes() -> Result<Figures> {
     ])
 }
 
+/// The platform's part of a fix with no stock.
+pub fn platform_alone() -> Result<Figures> {
+    let map = venue()?;
+    let answer = |request: &[u8]| answer(&map, &[], request).unwrap();
+    let (state, open) = direct::Opening::new(map.venue(), &map.rows()[7], &[3; 32]);
+    let (state, shares) = state.next(&answer(&open))?;
+    let (_, release) = state.next(&answer(&shares))?;
+    let requests = [open, shares, release];
+    let direct = seconds(101, || {
+        requests
+            .iter()
+            .for_each(|request| drop(black_box(answer(request))))
+    });
+    Ok(vec![("direct", direct)])
+}
+
 fn parts() -> Figures {
     let mut numbers = vec![0; 10 * 768];
     Prg::new(Block::ZERO).fill(&mut numbers);

@@ -23,6 +23,7 @@ fn seconds(runs: usize, mut work: impl FnMut()) -> f64 {
 fn main() -> Result<()> {
     let figures = match std::env::args().nth(1).as_deref() {
         Some("locate") => locate::run()?,
+        Some("locate-platform") => locate::platform_alone()?,
         Some("face") => face::run()?,
         Some("session") => session::run()?,
         _ => panic!("name a feature"),

@@ -1,0 +1,3 @@
+# The bundled servers, with Prometheus and Grafana.
+prometheus: {bundled: true}
+grafana: {bundled: true}

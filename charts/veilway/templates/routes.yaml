@@ -1,0 +1,39 @@
+{{- /* Only /v1 is routed, so the probes stay inside. */}}
+{{- with .Values.ingress }}
+{{- if .enabled }}
+apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata:
+  {{- include "veilway.metadata" (list $ "gateway") | nindent 2 }}
+  annotations: {{ toJson .annotations }}
+spec:
+  {{- with .className }}
+  ingressClassName: {{ quote . }}
+  {{- end }}
+  {{- if .tlsSecret }}
+  tls: [{hosts: [{{ quote .host }}], secretName: {{ quote .tlsSecret }}}]
+  {{- end }}
+  rules:
+    - host: {{ quote .host }}
+      http:
+        paths:
+          - path: /v1
+            pathType: Prefix
+            backend: {service: {name: {{ include "veilway.name" $ }}, port: {name: http}}}
+{{- end }}
+{{- end }}
+{{- with .Values.httpRoute }}
+{{- if .enabled }}
+---
+apiVersion: gateway.networking.k8s.io/v1
+kind: HTTPRoute
+metadata: {{- include "veilway.metadata" (list $ "gateway") | nindent 2 }}
+spec:
+  parentRefs: {{ toJson .parentRefs }}
+  hostnames: {{ toJson .hostnames }}
+  rules:
+    - matches: [{path: {type: PathPrefix, value: /v1}}]
+      backendRefs: [{name: {{ include "veilway.name" $ }}, port: {{ $.Values.service.port }}}]
+      timeouts: {request: 120s}
+{{- end }}
+{{- end }}

@@ -1,0 +1,1 @@
+../charts/veilway/dashboards/alerts.yaml

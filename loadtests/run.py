@@ -1,0 +1,108 @@
+"""`make loadtest`: the real stack and Locust, on this machine and for a bounded time."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+from veilway_cli.terminal import say
+
+from infra.stack.deployment import ROLES, Deployment
+from infra.stack.servers import temporary_servers
+from infra.tools import ROOT, TOOLS
+from loadtests import summary
+from loadtests.usage import cpu_by_part, parts_of
+
+_SUMMARY, _REPORT = ROOT / "build/loadtest.json", ROOT / "build/loadtest.html"
+
+
+@click.command()
+@click.option("--users", default=200, type=click.IntRange(1, 20_000))
+@click.option("--seconds", default=60.0, type=click.FloatRange(1, 3_000))
+@click.option("--period", default=12.0, type=click.FloatRange(0.1))
+@click.option("--scenario", default="mix")
+def main(users: int, seconds: float, period: float, scenario: str) -> None:
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    _SUMMARY.parent.mkdir(exist_ok=True)
+    _SUMMARY.unlink(missing_ok=True)
+    options = {
+        "users": users,
+        "spawn-rate": 100,
+        "seconds": seconds,
+        "period": period,
+        "scenario": scenario,
+        "summary": _SUMMARY,
+        "html": _REPORT,
+    }
+    # This ends only a run that hangs.
+    options["run-time"] = f"{seconds + 600 + 5 * users:.0f}s"
+    with temporary_servers() as servers:
+        # Devices here are busier than people, so their daily rations are lifted.
+        rations = dict.fromkeys(
+            [
+                "fixes_per_device",
+                "batches_per_device",
+                "quotes_per_device",
+                "sessions_per_device",
+                "sessions_per_pair",
+            ],
+            10**6,
+        )
+        with Deployment(
+            servers.directory, {**servers.settings("load"), **rations}, ROLES
+        ) as platform:
+            for role in ("quick", "slow"):
+                platform.add_worker(f"{role}-2", role).start()
+            key = platform.command("tenant", "create", "load")
+            variables = {
+                "VEILWAY_URL": platform.url,
+                "VEILWAY_KEY": key,
+                "LOADTEST_STATE": str(TOOLS / "loadtest"),
+            }
+            status, cores = _locust(options, variables, parts_of(servers, platform))
+    if _SUMMARY.exists():
+        _SUMMARY.write_text(
+            json.dumps({**json.loads(_SUMMARY.read_text()), "platform_cores": cores}, indent=2)
+        )
+        say("Cores taken: " + ", ".join(f"{part} {share:.2f}" for part, share in cores.items()))
+        say(f"Wrote {_SUMMARY.relative_to(ROOT)} and {_REPORT.relative_to(ROOT)}.")
+    sys.exit(status if _SUMMARY.exists() else 1)
+
+
+def _locust(
+    options: Mapping[str, object], variables: dict[str, str], parts: dict[str, int]
+) -> tuple[int, dict[str, float]]:
+    """Its exit status, and the cores that each part of the platform took during the window."""
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    command = [
+        sys.executable,
+        "-m",
+        "locust",
+        "-f",
+        str(Path(__file__).with_name("locustfile.py")),
+        "--headless",
+        "--only-summary",
+        *flags,
+    ]
+    marks = []
+    with subprocess.Popen(
+        command, env={**os.environ, **variables}, stderr=subprocess.PIPE, text=True
+    ) as locust:
+        assert locust.stderr
+        for line in locust.stderr:
+            print(line, end="", file=sys.stderr)
+            if summary.OPENED in line or summary.CLOSED in line:
+                marks.append((time.monotonic(), cpu_by_part(parts)))
+    if len(marks) < 2:
+        return locust.returncode, {}
+    (start, before), (end, after) = marks
+    return locust.returncode, {part: (after[part] - before[part]) / (end - start) for part in parts}
+
+
+if __name__ == "__main__":
+    main()
