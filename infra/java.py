@@ -11,7 +11,10 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
-from infra.tools import TOOLS, fetch
+from infra.tools import TOOLS, fetch, turn
+
+# The second compiler costs a short build more than it saves.
+_BRIEF = "-XX:TieredStopAtLevel=1"
 
 
 def java() -> str:
@@ -22,19 +25,20 @@ def maven(pom: Path, *arguments: str) -> None:
     environment = _environment()
     program = str(shutil.which("mvn", path=environment["PATH"]))
     flags = ["-B", "-q", "-f", str(pom), f"-Dmaven.repo.local={TOOLS / 'maven'}"]
-    subprocess.run([program, *flags, *arguments], check=True, env=environment)
+    with turn("maven"):
+        subprocess.run([program, *flags, *arguments], check=True, env=environment)
 
 
 @functools.cache
 def _environment() -> dict[str, str]:
     if _has_java():
-        return dict(os.environ)
+        return {"MAVEN_OPTS": _BRIEF, **os.environ}
     tools = fetch("java")
     return {
         **os.environ,
         "JAVA_HOME": str(tools.parent / "lib/jvm"),
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
-        "MAVEN_OPTS": f"-Djavax.net.ssl.trustStore={_trust_store()}",
+        "MAVEN_OPTS": f"{_BRIEF} -Djavax.net.ssl.trustStore={_trust_store()}",
     }
 
 
@@ -55,5 +59,6 @@ def _trust_store() -> Path:
         for number, one in enumerate(trusted)
     ]
     path = TOOLS / "java/trusted.p12"
-    path.write_bytes(pkcs12.serialize_java_truststore(entries, NoEncryption()))
+    with turn("maven"):
+        path.write_bytes(pkcs12.serialize_java_truststore(entries, NoEncryption()))
     return path

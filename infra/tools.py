@@ -1,8 +1,11 @@
 """Fetches programs from conda-forge into the checkout. `python -m infra.tools rust` is for make."""
 
 import asyncio
+import fcntl
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -36,11 +39,21 @@ def fetch(name: str) -> Path:
     """The directory of the tool's programs. Only the first call needs the network."""
     prefix = (UNPRIVILEGED if name == "postgresql" else TOOLS) / name
     stamp, wanted = prefix / ".complete", " ".join(_PACKAGES[name])
-    if not (stamp.exists() and stamp.read_text() == wanted):
-        print(f"Fetching {wanted}", file=sys.stderr)
-        asyncio.run(_install(_PACKAGES[name], prefix))
-        stamp.write_text(wanted)
+    with turn(name):
+        if not (stamp.exists() and stamp.read_text() == wanted):
+            print(f"Fetching {wanted}", file=sys.stderr)
+            asyncio.run(_install(_PACKAGES[name], prefix))
+            stamp.write_text(wanted)
     return prefix / "bin"
+
+
+@contextmanager
+def turn(name: str) -> Iterator[None]:
+    """Tests and builds run side by side, and must not fetch the same thing at once."""
+    TOOLS.mkdir(exist_ok=True)
+    with (TOOLS / f".{name}.lock").open("w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 async def _install(specs: list[str], prefix: Path) -> None:

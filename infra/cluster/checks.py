@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from types import SimpleNamespace
@@ -59,6 +59,7 @@ class Release(ExitStack):
         face = operator.face(client := operator.client())
         face.enrol(faces.embeddings[0])
 
+        wait_until(lambda: self._workers() == 1, "one worker", 600)
         with _load(operator, venue):
             with _step("Kafka lag scales the workers up"):
                 wait_until(lambda: self._workers() == 3, "three workers", 240)
@@ -75,6 +76,7 @@ class Release(ExitStack):
                 "delete", "pod", *(f"veilway-{name}-0" for name in ("kafka", "postgresql", "redis"))
             )
             cluster.kubectl("rollout", "status", "statefulset", "--timeout", "5m")
+            wait_until(lambda: _is_ready(url), "the gateway to find its servers", 180)
             _expect(self._secrets() == keys, "the same secrets")
             client = operator.client(patience=120)
             venue.locate(client.venue("hall"))
@@ -186,6 +188,12 @@ def _load(operator: Any, venue: Any) -> Iterator[None]:
         finally:
             stopping.set()
         print(f"{sum(one.result() for one in walks):,} fixes, all right, and none failed.")
+
+
+def _is_ready(url: str) -> bool:
+    with suppress(httpx.TransportError):
+        return httpx.get(f"{url}/readyz").is_success
+    return False
 
 
 def _swarm(url: str) -> None:

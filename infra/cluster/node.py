@@ -119,7 +119,9 @@ def _write_settings(directory: Path, tools: Path) -> None:
     }
     files = {
         "kubelet.json": json.dumps(kubelet),
-        "pods.conflist": json.dumps({"cniVersion": "1.0.0", "name": "pods", "plugins": [bridge]}),
+        "cni/pods.conflist": json.dumps(
+            {"cniVersion": "1.0.0", "name": "pods", "plugins": [bridge]}
+        ),
         "Corefile": (
             f"cluster.local "
             f"{{\nbind {ADDRESS}\nkubernetes {{\nkubeconfig {directory}/kubeconfig own\n}}\n}}\n"
@@ -133,8 +135,9 @@ def _write_settings(directory: Path, tools: Path) -> None:
             sandbox_image = "{PAUSE}"
             restrict_oom_score_adj = true
             disable_hugetlb_controller = true
-            cni = {{bin_dir = "{plugins}", conf_dir = "{directory}"}}
+            cni = {{bin_dir = "{plugins}", conf_dir = "{directory}/cni"}}
         """,
     }
+    (directory / "cni").mkdir()
     for name, content in files.items():
         (directory / name).write_text(content)

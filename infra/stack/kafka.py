@@ -7,7 +7,7 @@ from pathlib import Path
 
 from infra.java import java, maven
 from infra.stack.process import HOST, Process, free_port, is_listening
-from infra.tools import TOOLS
+from infra.tools import TOOLS, turn
 
 _POM = Path(__file__).with_name("kafka.pom.xml")
 _PROTOCOLS = ("PLAINTEXT:PLAINTEXT", "CONTROLLER:PLAINTEXT", "SASL_SSL:SASL_SSL")
@@ -66,10 +66,11 @@ class Kafka(Process):
 def jars() -> Path:
     """The folder of the broker's jars, which are fetched if they are missing."""
     folder = TOOLS / f"kafka-{hashlib.sha256(_POM.read_bytes()).hexdigest()[:8]}"
-    if not folder.exists():
-        draft = folder.with_suffix(".part")
-        maven(_POM, "dependency:copy-dependencies", f"-DoutputDirectory={draft}")
-        draft.rename(folder)
+    with turn("kafka"):
+        if not folder.exists():
+            draft = folder.with_suffix(".part")
+            maven(_POM, "dependency:copy-dependencies", f"-DoutputDirectory={draft}")
+            draft.rename(folder)
     return folder
 
 

@@ -1,7 +1,6 @@
 """Child processes that end with their parent."""
 
 import ctypes
-import os
 import signal
 import socket
 import subprocess
@@ -17,16 +16,20 @@ HOST = "127.0.0.1"
 
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
-_given_ports: set[int] = set()
+_reservations: list[socket.socket] = []
 
 
 def free_port(preferred: int = 0) -> int:
-    """Below the range that outgoing ports come from, so it stays free over a restart."""
-    for port in [preferred, *range(20_000 + os.getpid() % 100 * 100, 32_000)]:
-        if port and port not in _given_ports:
-            with suppress(OSError), socket.create_server((HOST, port)):
-                _given_ports.add(port)
-                return port
+    """Below the range that outgoing ports come from, so it stays free over a restart.
+
+    A socket named after it keeps it from other callers, in any process, until this one ends.
+    """
+    for port in filter(None, [preferred, *range(20_000 + len(_reservations), 32_000)]):
+        with suppress(OSError), socket.socket(socket.AF_UNIX) as reservation:
+            reservation.bind(f"\0veilway-port-{port}")
+            socket.create_server((HOST, port)).close()
+            _reservations.append(reservation.dup())
+            return port
     raise RuntimeError("no port is free")
 
 

@@ -11,7 +11,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             let outputs = parsed
                 .circuit
                 .evaluate_plain(&vec![true; parsed.inputs.iter().sum()]);
-            assert_eq!(outputs.len(), parsed.outputs.iter().sum());
+            assert_eq!(outputs.len(), parsed.outputs.iter().sum::<usize>());
         }
     }
 });

@@ -6,9 +6,10 @@ use veilway_seal::{Object, Parameters, PublicKey, Purpose, Scheme, SecretKey};
 
 type Example = (&'static Parameters, SecretKey, [Vec<u8>; 4]);
 
-static EXAMPLES: LazyLock<[Example; 3]> = LazyLock::new(|| {
+static EXAMPLES: LazyLock<[Example; 4]> = LazyLock::new(|| {
     [
-        (Scheme::Ckks, Purpose::Sum),
+        (Scheme::Bgv, Purpose::Sum),
+        (Scheme::Ckks, Purpose::Flooded),
         (Scheme::Bfv, Purpose::Flooded),
         (Scheme::Bgv, Purpose::Product),
     ]
@@ -18,8 +19,12 @@ static EXAMPLES: LazyLock<[Example; 3]> = LazyLock::new(|| {
         let public = key.public_key(seed);
         let zero = PublicKey::from_bytes(parameters, &public)
             .unwrap()
-            .encrypt_zero(seed)
-            .flood(seed);
+            .encrypt_zero(seed);
+        let zero = if purpose == Purpose::Flooded {
+            zero.flood(seed)
+        } else {
+            public.clone()
+        };
         let relinearisation = if purpose == Purpose::Product {
             key.relinearisation_key(seed)
         } else {
@@ -32,7 +37,7 @@ static EXAMPLES: LazyLock<[Example; 3]> = LazyLock::new(|| {
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [choice, edits @ ..] = data else { return };
-    let (parameters, key, objects) = &EXAMPLES[usize::from(choice / 4) % 3];
+    let (parameters, key, objects) = &EXAMPLES[usize::from(choice / 4) % 4];
     let bytes = veilway_fuzz::spoil(&objects[usize::from(choice % 4)], edits);
     for object in [Object::PublicKey, Object::RelinearisationKey, Object::Fresh] {
         let _ = parameters.check(object, &bytes);

@@ -21,6 +21,13 @@ _REQUIREMENT = (
 )
 _SECONDS = 120
 
+# The wheel looks for OpenMP on the machine, which may have none.
+_VARIABLES = {
+    "LD_LIBRARY_PATH": str(_HOME / "lib"),
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
 
 class MissingError(Exception):
     def __init__(self) -> None:
@@ -47,7 +54,7 @@ def run(
             capture_output=True,
             check=True,
             timeout=_SECONDS,
-            env={"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            env=_VARIABLES,
         )
         return msgspec.json.decode(done.stdout, type=Outcome)
     except (subprocess.SubprocessError, msgspec.DecodeError):
@@ -72,4 +79,5 @@ def install() -> None:
     (pins := _HOME / "requirements.txt").write_text(_REQUIREMENT)
     pip = [*_PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "-r", str(pins)]
     subprocess.run(pip, check=True, env={**os.environ, "PIP_ROOT_USER_ACTION": "ignore"})
+    subprocess.run([*_PYTHON, "-c", "import openfhe"], check=True, env=_VARIABLES)
     (_HOME / ".complete").touch()
