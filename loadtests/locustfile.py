@@ -5,6 +5,7 @@ device's own computing is taken off.
 """
 
 import itertools
+import logging
 import math
 import random
 import sys
@@ -42,6 +43,7 @@ def _add_options(parser: ArgumentParser) -> None:
 
 @events.init.add_listener
 def _open(environment: Environment, **_: object) -> None:
+    logging.getLogger("httpx").setLevel(logging.WARNING)
     Device.window = Window(environment)
 
 

@@ -12,13 +12,16 @@ from pathlib import Path
 import click
 from veilway_cli.terminal import say
 
-from infra.stack.deployment import ROLES, Deployment
-from infra.stack.servers import temporary_servers
+from infra.stack.deployment import Deployment
+from infra.stack.servers import Servers, temporary_servers
 from infra.tools import ROOT, TOOLS
 from loadtests import summary
 from loadtests.usage import cpu_by_part, parts_of
 
 _SUMMARY, _REPORT = ROOT / "build/loadtest.json", ROOT / "build/loadtest.html"
+
+# Refills would slow the stocking, so they start with the window and take its spare CPU.
+_FROM_THE_START = ("quick", "slow", "prepare", "schedule")
 
 
 @click.command()
@@ -40,7 +43,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
         "html": _REPORT,
     }
     # This ends only a run that hangs.
-    options["run-time"] = f"{seconds + 600 + 5 * users:.0f}s"
+    options["run-time"] = f"{seconds + 600 + 10 * users:.0f}s"
     with temporary_servers() as servers:
         # Devices here are busier than people, so their daily rations are lifted.
         rations = dict.fromkeys(
@@ -54,7 +57,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
             10**6,
         )
         with Deployment(
-            servers.directory, {**servers.settings("load"), **rations}, ROLES
+            servers.directory, {**servers.settings("load"), **rations}, _FROM_THE_START
         ) as platform:
             for role in ("quick", "slow"):
                 platform.add_worker(f"{role}-2", role).start()
@@ -64,7 +67,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
                 "VEILWAY_KEY": key,
                 "LOADTEST_STATE": str(TOOLS / "loadtest"),
             }
-            status, cores = _locust(options, variables, parts_of(servers, platform))
+            status, cores = _locust(options, variables, servers, platform)
     if _SUMMARY.exists():
         _SUMMARY.write_text(
             json.dumps({**json.loads(_SUMMARY.read_text()), "platform_cores": cores}, indent=2)
@@ -75,7 +78,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
 
 
 def _locust(
-    options: Mapping[str, object], variables: dict[str, str], parts: dict[str, int]
+    options: Mapping[str, object], variables: dict[str, str], servers: Servers, platform: Deployment
 ) -> tuple[int, dict[str, float]]:
     """Its exit status, and the cores that each part of the platform took during the window."""
     flags = [f"--{name}={value}" for name, value in options.items()]
@@ -96,6 +99,9 @@ def _locust(
         assert locust.stderr
         for line in locust.stderr:
             print(line, end="", file=sys.stderr)
+            if summary.OPENED in line:
+                platform.add_worker("refill", "refill")
+                parts = parts_of(servers, platform)
             if summary.OPENED in line or summary.CLOSED in line:
                 marks.append((time.monotonic(), cpu_by_part(parts)))
     if len(marks) < 2:

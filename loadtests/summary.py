@@ -24,7 +24,9 @@ def figures(
     )
 
     def by_kind(share: float) -> dict[str, int]:
-        return {name: entry.get_response_time_percentile(share) for name, entry in kinds.items()}
+        return {
+            name: round(entry.get_response_time_percentile(share)) for name, entry in kinds.items()
+        }
 
     def p95(times: list[float]) -> int:
         return round(1_000 * float(np.percentile(times or [0], 95)))
@@ -69,7 +71,7 @@ def show(found: dict[str, Any]) -> None:
     )
     columns = ("transactions", "p50_ms", "p95_ms", "p99_ms", "p95_ms_with_device")
     print_table(
-        ["Scenario", "Count", "p50 ms", "p95 ms", "p99 ms", "p95 with device", "KB"],
+        ["Scenario", "Count", "p50 ms", "p95 ms", "p99 ms", "With device", "KB"],
         (
             (
                 name,
@@ -80,7 +82,7 @@ def show(found: dict[str, Any]) -> None:
         ),
     )
     print_table(
-        ["Metered, each", "CPU ms", "KB in", "KB out", "$ a million", "With preparation"],
+        ["Metered", "CPU ms", "KB in", "KB out", "$ a million", "With preparation"],
         (
             (
                 kind,

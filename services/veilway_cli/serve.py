@@ -1,7 +1,9 @@
 """The commands that run a platform's processes."""
 
+import ctypes
 import gc
 import signal
+import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
@@ -18,6 +20,9 @@ from veilway_cli.terminal import say
 
 if TYPE_CHECKING:
     from veilway_platform.assembly import Platform
+
+# M_TRIM_THRESHOLD and M_MMAP_THRESHOLD.
+_MALLOC = {-1: 32 << 20, -3: 8 << 20}
 
 
 @click.command()
@@ -101,6 +106,13 @@ def migrate(data_dir: Path | None, wait: int) -> None:
     say("The platform is up to date.")
 
 
+def _keep_freed_memory() -> None:
+    """Else glibc hands each job's megabytes back, and the next pays a fault for every page."""
+    if sys.platform == "linux":
+        for option, size in _MALLOC.items():
+            ctypes.CDLL(None).mallopt(option, size)
+
+
 def _start(settings: Settings, role: str) -> "Platform":
     from prometheus_client import disable_created_metrics, start_http_server
     from veilway_core.logs import configure_logs
@@ -109,6 +121,7 @@ def _start(settings: Settings, role: str) -> "Platform":
 
     configure_logs(settings.log_level)
     PROCESSES.labels(role).set(1)
+    _keep_freed_memory()
     if port := settings.metrics_port:
         disable_created_metrics()  # type: ignore[no-untyped-call]
         try:

@@ -61,8 +61,14 @@ class LaneConsumer:
                 while not self._stopping.is_set():
                     if (message := self._next(0.2)) is None:
                         self._worker.idle()
-                    else:
+                        continue
+                    if self._lane is Lane.PREPARE:
                         self._see_through(executor, message)
+                    else:
+                        self._handle(message)
+                    # This fails if the partition has moved on. Its new owner repeats the job.
+                    with suppress(KafkaException):
+                        self._consumer.store_offsets(message)
         finally:
             self._consumer.close()
 
@@ -90,9 +96,6 @@ class LaneConsumer:
         if paused:
             self._consumer.resume(paused)
         job.result()
-        # This fails if the partition has moved on. Its new owner then repeats the job, harmlessly.
-        with suppress(KafkaException):
-            self._consumer.store_offsets(message)
 
     def _handle(self, message: Message) -> None:
         envelope = Envelope.decode(message.value() or b"")

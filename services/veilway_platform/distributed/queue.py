@@ -19,6 +19,7 @@ from veilway_platform.settings import Settings
 
 # A notice can be lost, or go to another gateway, so a waiter also looks this often.
 _RECHECK_SECONDS = 1.0
+_REPORT_SECONDS = 0.1
 
 # A job that is already pending is published again: its gateway may have died before sending it.
 _ADMIT = f"""
@@ -41,8 +42,19 @@ return 'admitted'
 class _Notice(asyncio.Event):
     """Set when a job's reply is ready."""
 
-    reply = b""
-    """The reply, if it came along."""
+    def __init__(self) -> None:
+        super().__init__()
+        self.reply = b""
+        """The reply, if it came along."""
+        self.delivered = asyncio.Event()
+        """Set when the brokers have the job, or when `failure` says why they never will."""
+        self.failure: str | None = None
+
+    def report(self, failure: str | None) -> None:
+        self.failure = failure
+        self.delivered.set()
+        if failure:
+            self.set()
 
 
 class KafkaQueue:
@@ -57,16 +69,15 @@ class KafkaQueue:
         self._producer = kafka.producer(self._settings)
         self._redis = redis.connect_async(self._settings)
         self._admit = self._redis.register_script(_ADMIT)
-        closing = threading.Event()
-        reports = threading.Thread(target=self._serve_reports, args=[closing], daemon=True)
-        reports.start()
+        reports = asyncio.create_task(self._serve_reports())
         listener = asyncio.create_task(redis.listen(self._redis, self._channel, self._notify))
         try:
             yield
         finally:
             listener.cancel()
-            closing.set()
-            await asyncio.gather(listener, asyncio.to_thread(reports.join), return_exceptions=True)
+            reports.cancel()
+            await asyncio.gather(listener, reports, return_exceptions=True)
+            self._producer.flush(5)
             await self._redis.aclose()
 
     async def submit(self, job: Job, wait: float) -> Reply | None:
@@ -82,12 +93,18 @@ class KafkaQueue:
             if verdict in (b"reused", b"busy"):
                 raise ProblemError(Code.KEY_REUSED if verdict == b"reused" else Code.BUSY)
             if verdict == b"answered":
+                notice.report(None)
                 notice.set()
-            elif failure := await self._publish(envelope):
-                await self._redis.zrem(pending, keys.name)
-                raise ProblemError(Code.UNAVAILABLE, f"Kafka is unavailable: {failure}")
+            else:
+                self._publish(envelope, notice)
             lost = ProblemError(Code.UNAVAILABLE, "the job was lost or expired")
-            return await self._await(keys, notice, wait, job.lane.linger, lost)
+            reply = await self._await(keys, notice, wait, job.lane.linger, lost)
+            if reply is None:
+                await notice.delivered.wait()
+            if notice.failure and reply is None:
+                await self._redis.zrem(pending, keys.name)
+                raise ProblemError(Code.UNAVAILABLE, f"Kafka is unavailable: {notice.failure}")
+            return reply
 
     async def poll(self, device: Device, job_id: str, wait: float) -> Reply | None:
         keys = redis.JobKeys(self._settings, device.id, job_id)
@@ -108,26 +125,19 @@ class KafkaQueue:
     def consume(self, lane: Lane, worker: Worker, stopping: threading.Event) -> None:
         LaneConsumer(self._settings, lane, worker, stopping).run()
 
-    async def _publish(self, envelope: Envelope) -> str | None:
-        """Waits until the brokers have the job, or returns why they do not."""
-        loop = asyncio.get_running_loop()
-        report: asyncio.Future[str | None] = loop.create_future()
+    def _publish(self, envelope: Envelope, notice: _Notice) -> None:
+        """Only a deferred job waits for the brokers' word that they have it."""
 
-        def resolve(error: KafkaError | None) -> None:
-            if not report.cancelled():
-                report.set_result(error.name() if error else None)
-
-        def deliver(error: KafkaError | None, _message: Message) -> None:
-            loop.call_soon_threadsafe(resolve, error)
+        def report(error: KafkaError | None, _message: Message) -> None:
+            notice.report(error.name() if error else None)
 
         # A job's id is a hash, so it spreads jobs evenly and keeps a job's repeats together.
         topic, key = kafka.topic(self._settings, envelope.job.lane), envelope.job.id.encode()
         try:
             with kafka.outages():
-                self._producer.produce(topic, envelope.encode(), key, on_delivery=deliver)
+                self._producer.produce(topic, envelope.encode(), key, on_delivery=report)
         except (BufferError, ProblemError):
-            return "the producer refused the job"
-        return await report
+            notice.report("the producer refused the job")
 
     async def _await(
         self,
@@ -144,6 +154,8 @@ class KafkaQueue:
                     await notice.wait()
             if notice.reply:
                 return decode_reply(notice.reply)
+            if notice.failure:
+                return None
             # Pending is read first: a worker stores the reply as it clears that mark.
             is_pending = notice.is_set() or await self._is_pending(keys)
             notice.clear()
@@ -185,7 +197,7 @@ class KafkaQueue:
             notice.reply = reply
             notice.set()
 
-    def _serve_reports(self, closing: threading.Event) -> None:
-        while not closing.is_set():
-            self._producer.poll(0.2)
-        self._producer.flush(5)
+    async def _serve_reports(self) -> None:
+        while True:
+            self._producer.poll(0)
+            await asyncio.sleep(_REPORT_SECONDS)
