@@ -16,7 +16,7 @@ from infra.stack.deployment import Deployment
 from infra.stack.servers import Servers, temporary_servers
 from infra.tools import ROOT, TOOLS
 from loadtests import summary
-from loadtests.usage import cpu_by_part, parts_of
+from loadtests.usage import cpu_by_part, megabytes_by_part, parts_of
 
 _SUMMARY, _REPORT = ROOT / "build/loadtest.json", ROOT / "build/loadtest.html"
 
@@ -68,11 +68,12 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
                 "LOADTEST_STATE": str(TOOLS / "loadtest"),
             }
             status, cores = _locust(options, variables, servers, platform)
+            memory = megabytes_by_part(parts_of(servers, platform))
     if _SUMMARY.exists():
-        _SUMMARY.write_text(
-            json.dumps({**json.loads(_SUMMARY.read_text()), "platform_cores": cores}, indent=2)
-        )
+        taken = {"platform_cores": cores, "platform_megabytes": memory}
+        _SUMMARY.write_text(json.dumps(json.loads(_SUMMARY.read_text()) | taken, indent=2))
         say("Cores taken: " + ", ".join(f"{part} {share:.2f}" for part, share in cores.items()))
+        say("MB at the end: " + ", ".join(f"{part} {size:.0f}" for part, size in memory.items()))
         say(f"Wrote {_SUMMARY.relative_to(ROOT)} and {_REPORT.relative_to(ROOT)}.")
     sys.exit(status if _SUMMARY.exists() else 1)
 

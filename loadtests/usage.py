@@ -1,4 +1,4 @@
-"""The CPU time of a local platform's parts, as the system counts it."""
+"""The CPU time and memory of a local platform's parts, as the system counts it."""
 
 from contextlib import suppress
 
@@ -18,7 +18,21 @@ def cpu_by_part(parts: dict[str, int]) -> dict[str, float]:
     """In seconds, with their children's."""
     totals = dict.fromkeys(parts, 0.0)
     for name, pid in parts.items():
-        for process in [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]:
+        for process in _family(pid):
             with suppress(psutil.NoSuchProcess):
                 totals[name] += sum(process.cpu_times()[:4])
     return totals
+
+
+def megabytes_by_part(parts: dict[str, int]) -> dict[str, float]:
+    """A page that several processes share counts in equal parts."""
+    totals = dict.fromkeys(parts, 0.0)
+    for name, pid in parts.items():
+        for process in _family(pid):
+            with suppress(psutil.NoSuchProcess, psutil.AccessDenied):
+                totals[name] += process.memory_full_info().pss / 1e6
+    return totals
+
+
+def _family(pid: int) -> list[psutil.Process]:
+    return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]

@@ -3,6 +3,10 @@
 import json
 from pathlib import Path
 
+from click.testing import CliRunner
+from veilway_cli import demo
+from veilway_core import threshold
+
 SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
 
 
@@ -22,6 +26,15 @@ def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
         "face.png",
         "statistics.png",
     }
+
+
+def test_the_demo_goes_on_without_openfhe_and_says_how_to_get_it(monkeypatch, tmp_path):
+    monkeypatch.setattr(threshold, "_HOME", tmp_path)
+    features = {name: demo._FEATURES[name] for name in ("statistics", "match")}
+    monkeypatch.setattr(demo, "_FEATURES", features)
+    result = CliRunner().invoke(demo.demo, ["--json"], catch_exceptions=False)
+    assert list(json.loads(result.stdout)) == ["match"]
+    assert "veilway edge install-openfhe" in result.stderr
 
 
 def test_the_demo_takes_a_users_files_to_a_url(veilway, operator):

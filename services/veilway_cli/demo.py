@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from veilway_core.threshold import MissingError
 
 from veilway_cli.api import remote_options
 from veilway_cli.face import demo as face
@@ -12,7 +13,7 @@ from veilway_cli.quote import demo as quote
 from veilway_cli.session import contacts, match, meet
 from veilway_cli.stage import open_stage
 from veilway_cli.statistics import demo as statistics
-from veilway_cli.terminal import json_option, print_json
+from veilway_cli.terminal import json_option, print_json, warn
 
 _FEATURES = {
     "locate": locate,
@@ -47,7 +48,10 @@ def demo(context: click.Context, /, plot_dir: Path | None, **shared: Any) -> Non
     with open_stage(**shared) as stage:
         for name, feature in _FEATURES.items():
             plot = plot_dir and plot_dir / f"{name}.png"
-            results[name] = feature.play_sample(stage, plot, quiet=as_json)
+            try:
+                results[name] = feature.play_sample(stage, plot, quiet=as_json)
+            except MissingError as error:
+                warn(f"{name} is left out. {error}")
     if as_json:
         print_json(results)
 
