@@ -145,7 +145,8 @@ ingress:
   annotations: {}
 httpRoute:
   enabled: false
-  # The Gateway's listener ends TLS. Such as: [{name: public, namespace: gateways}]
+  # The Gateway's listener ends TLS, and its allowedRoutes must admit this namespace.
+  # Such as: [{name: public, namespace: gateways}]
   parentRefs: []
   hostnames: []
 

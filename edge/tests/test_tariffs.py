@@ -173,6 +173,32 @@ def test_fares_v2(tmp_path, saved):
     assert [price(local[0], card), price(card, local[2])] == ["10.25", "3.00"]
 
 
+@pytest.mark.parametrize(
+    ("transfers", "expected"),
+    [
+        ("local,local,1,,,0,reduced", "4.00"),
+        ("local,local,1,,,0,day", "4.00"),
+        ("passes,passes,1,,,0,", "4.00"),
+        ("local,local,1,600,1,0,\nlocal,local,2,3600,1,0,change", "2.25"),
+    ],
+    ids=["another rider's", "a pass", "a product's that was not bought", "the second in time"],
+)
+def test_a_transfer_holds_only_if_this_rider_has_it(tmp_path, transfers, expected):
+    files = {
+        **V2,
+        "fare_products": V2["fare_products"] + "\nreduced,Reduced,child,,0.10,EUR",
+        "fare_leg_rules": "leg_group_id,fare_product_id\nlocal,one\npasses,day",
+        "fare_transfer_rules": V2["fare_transfer_rules"].partition("\n")[0] + "\n" + transfers,
+    }
+    legs = [ride("A", "SUM", "10:00"), ride("SUM", "C", "10:20")]
+    assert fare(gtfs(tmp_path, files), *legs) == expected
+
+
+def test_a_station_is_in_its_platforms_zone(tmp_path):
+    stops = NETWORK["stops"].replace("North,1,", "North,3,").replace("1,,A", "1,1,A")
+    assert fare(gtfs(tmp_path, {**V1, "stops": stops}), ride("A", "SUM")) == "2.00"
+
+
 def test_without_priorities_an_empty_area_is_every_unlisted_one_and_joined_legs_are_one(tmp_path):
     rules = "network_id,from_area_id,to_area_id,fare_product_id\ncity,in,out,peak\ncity,in,,one"
     files = {

@@ -14,6 +14,7 @@ from infra.tools import ROOT
         ({"PRICE_PER_GIGABYTE": "nan"}, "VEILWAY_PRICE_PER_GIGABYTE"),
         ({"DATABASE_URL": "mysql://u:hunter2@h/d"}, "must start with postgresql://"),
         ({"REDIS_URL": "redis://:hunter2@h"}, "also needs VEILWAY_DATABASE_URL and"),
+        ({"REDIS_URL": "redis://:hunter2@h?db=1"}, "VEILWAY_REDIS_URL: takes only ssl_"),
         ({"KAFKA_PROTOCOL": "sasl_ssl", "KAFKA_PASSWORD": "hunter2"}, "VEILWAY_KAFKA_USERNAME"),
         ({"STACK_LOW": "3"}, "VEILWAY_STACK_HIGH"),
         ({"KAFKA_SERVER": "hunter2"}, "did you mean VEILWAY_KAFKA_SERVERS"),

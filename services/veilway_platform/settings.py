@@ -5,6 +5,7 @@ import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import parse_qs
 
 from pydantic import (
     BeforeValidator,
@@ -103,6 +104,10 @@ class Settings(BaseSettings):
     @field_validator("redis_url")
     @classmethod
     def _is_redis(cls, url: SecretStr | None) -> SecretStr | None:
+        options = parse_qs(url.get_secret_value().partition("?")[2]) if url else {}
+        # Celery reads the same URL, and fails on the others.
+        if not all(name.startswith("ssl_") for name in options):
+            raise ValueError("takes only ssl_ options: give the database as a path, such as /1")
         return _with_scheme(url, "redis://", "rediss://")
 
     @model_validator(mode="after")

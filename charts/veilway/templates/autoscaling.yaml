@@ -4,6 +4,8 @@
 apiVersion: autoscaling/v2
 kind: HorizontalPodAutoscaler
 metadata: {{- include "veilway.metadata" (slice . 0 2) | nindent 2 }}
+  # Helm adds a ScaledObject before it removes this, which KEDA would otherwise refuse.
+  annotations: {validations.keda.sh/hpa-ownership: "false"}
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: {{ include "veilway.name" $ }}-{{ index . 1 }}}
   minReplicas: {{ index . 2 }}

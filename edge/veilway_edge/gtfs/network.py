@@ -102,11 +102,14 @@ def _stops(feed: Feed, usual: ZoneInfo) -> dict[str, Stop]:
                 time_zone,
             )
             own[stop.id] = stop
-            zones[stop.station].update(filter(None, [stop.zone]))
+            if stop.zone and row["parent_station"]:
+                zones[stop.station].add(stop.zone)
 
     def complete(stop: Stop) -> Stop:
         station, shared = own.get(stop.station, stop), zones[stop.station]
-        zone = stop.zone or station.zone or (next(iter(shared)) if len(shared) == 1 else "")
+        zone = next(iter(shared)) if len(shared) == 1 else station.zone
+        if stop.id != stop.station:
+            zone = stop.zone or zone
         return Stop(stop.id, stop.name, zone, stop.station, station.time_zone)
 
     return {stop_id: complete(stop) for stop_id, stop in own.items()}

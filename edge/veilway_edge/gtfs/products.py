@@ -9,7 +9,13 @@ from veilway_edge.fares import FareError, Leg, Passes, needs, only_currency
 from veilway_edge.gtfs.feed import Feed
 
 
+class Cheapest(NamedTuple):
+    amount: Decimal
+    products: set[str]
+
+
 class _Offer(NamedTuple):
+    product: str
     amount: Decimal
     currency: str
     category: str
@@ -24,6 +30,7 @@ class Products:
             product = row["fare_product_id"]
             is_pass = passes.include(product, row["fare_product_name"])
             offer = _Offer(
+                product,
                 row.money("amount"),
                 row["currency"].upper(),
                 row["rider_category_id"],
@@ -45,8 +52,8 @@ class Products:
             for row in feed.rows("fare_media", "fare_media_id")
         }
 
-    def price(self, products: Collection[str], leg: Leg) -> Decimal:
-        """The cheapest of the products that this rider can buy for one ride."""
+    def cheapest(self, products: Collection[str], leg: Leg) -> Cheapest:
+        """Among the products that this rider can buy for one ride."""
         if leg.rider_category is not None and leg.rider_category not in self.categories:
             raise FareError("unknown-category", f"there is no rider category {leg.rider_category}")
         if leg.fare_media is not None and leg.fare_media not in self.media:
@@ -81,4 +88,5 @@ class Products:
         }
         if len(prices) > 1:
             raise needs("fare_media", f"the fare differs among {', '.join(sorted(media))}")
-        return prices.pop()
+        amount = prices.pop()
+        return Cheapest(amount, {offer.product for offer in singles if offer.amount == amount})

@@ -93,13 +93,16 @@ class FaresV2:
             # A rule within one group counts its transfers, and its time, from their first leg.
             is_again = streak > 0 and bool(before.groups & leg.groups & fare_legs[since].groups)
             since, streak = (since, streak + 1) if is_again else (at - 1, 1)
-            costs = [
-                self._cost(transfer, before if at - 1 == start else None, leg)
+            opening = before if at - 1 == start else None
+            offered = [
+                (transfer.most, cost)
                 for transfer in self._transfer_rules(before, leg, streak)
                 if _is_in_time(transfer, fare_legs[since], leg)
+                and (cost := self._cost(transfer, opening, leg)) is not None
             ]
-            total += min(costs, default=leg.price)
-            if not costs:
+            # The rule with the smallest count that still applies is the one that holds.
+            total += min(offered)[1] if offered else leg.price
+            if not offered:
                 start, streak = at, 0
         return Fare(max(total, Decimal(0)))
 
@@ -145,14 +148,14 @@ class FaresV2:
             if last_day and day > last_day:
                 raise FareError("expired", f"the fares end on {last_day}: give `depart` up to then")
             raise FareError("no-rule", f"no fare's timeframe holds at that time on {day}")
-        prices = {
-            self._products.price({rule.product for rule in rules}, first.leg) for rules in current
-        }
+        prices, groups = set(), set()
+        for rules in current:
+            bought = self._products.cheapest({rule.product for rule in rules}, first.leg)
+            prices.add(bought.amount)
+            groups |= {rule.group for rule in rules if rule.product in bought.products}
         if len(prices) > 1:
             raise needs("route", "the fare depends on it")
-        return _FareLeg(
-            first, last, {rule.group for rules in current for rule in rules} - {""}, prices.pop()
-        )
+        return _FareLeg(first, last, groups - {""}, prices.pop())
 
     def _by_place(self, network: str, origin: Stop, destination: Stop) -> list[_Rule]:
         """With priorities an empty field matches anything, and without them only what no
@@ -188,22 +191,26 @@ class FaresV2:
             (leg.groups & {key[side] for key in self._transfers} or {""}) if leg.groups else set()
             for side, leg in enumerate((before, after))
         )
-        rules = [
+        return [
             one
             for key in product(*sides)
             for one in self._transfers.get((key[0], key[1]), ())
             if one.most >= streak
         ]
-        least = min((rule.most for rule in rules), default=0)
-        return [rule for rule in rules if rule.most == least]
 
-    def _cost(self, transfer: _Transfer, opening: _FareLeg | None, leg: _FareLeg) -> Decimal:
-        """What the transfer adds. `opening` is the leg before, if the journey began with it."""
-        fee = (
-            self._products.price([transfer.product], leg.first.leg)
-            if transfer.product
-            else Decimal(0)
-        )
+    def _cost(self, transfer: _Transfer, opening: _FareLeg | None, leg: _FareLeg) -> Decimal | None:
+        """What the transfer adds, if this rider can buy it.
+
+        `opening` is the leg before, if the journey began with it.
+        """
+        fee = Decimal(0)
+        if transfer.product:
+            try:
+                fee = self._products.cheapest([transfer.product], leg.first.leg).amount
+            except FareError as error:
+                if error.code in ("no-rule", "pass"):
+                    return None
+                raise
         if transfer.kind == 2 and opening:
             return fee - opening.price
         return fee + leg.price if transfer.kind == 1 else fee

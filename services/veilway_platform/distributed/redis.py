@@ -1,4 +1,4 @@
-"""Redis connections and key names. Every key expires, so `volatile-lru` can evict any of them."""
+"""Redis connections and key names. Ours all expire, so that `volatile-lru` can evict them."""
 
 import asyncio
 from collections.abc import Callable, Iterator

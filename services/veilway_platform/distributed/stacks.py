@@ -74,7 +74,11 @@ class RedisStacks:
             broker += f"{'&' if '?' in broker else '?'}ssl_cert_reqs=required"
         app = Celery("veilway", broker=broker, set_as_current=False)
         app.conf.update(
-            broker_transport_options={"global_keyprefix": f"{self._settings.namespace}:celery:"},
+            broker_transport_options={
+                "global_keyprefix": f"{self._settings.namespace}:celery:",
+                "socket_connect_timeout": 2,
+                "socket_timeout": 5,
+            },
             broker_connection_max_retries=None,
             task_ignore_result=True,
             worker_enable_remote_control=False,

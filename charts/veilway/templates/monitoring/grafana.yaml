@@ -42,6 +42,7 @@ spec:
             {{- include "veilway.fromSecret" (list "GF_SECURITY_ADMIN_PASSWORD" (include "veilway.secret" .) "grafana-password") | nindent 12 }}
             - {name: GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH, value: /etc/dashboards/veilway-cost.json}
             - {name: GF_ANALYTICS_REPORTING_ENABLED, value: "false"}
+            - {name: GF_PLUGINS_PREINSTALL_DISABLED, value: "true"}
           readinessProbe: {httpGet: {path: /api/health, port: 3000}, timeoutSeconds: 5}
           volumeMounts:
             - {name: data, mountPath: /var/lib/grafana}
