@@ -159,6 +159,7 @@ async def test_kafka_works_over_tls_and_sasl_and_spreads_its_keys(servers, kafka
     secure = fresh_settings(servers) | {
         "master_key": "m" * 32,
         "kafka_servers": servers.kafka.secure_address,
+        "quick_backlog": 360,
         "kafka_protocol": "sasl_ssl",
         "kafka_username": kafka_login["user"],
         "kafka_password": kafka_login["password"],

@@ -66,7 +66,7 @@ class Products:
         ]
         categories = {"", *(self._defaults if leg.rider_category is None else [leg.rider_category])}
         eligible = [offer for offer in offers if offer.category in categories]
-        if offers and not eligible and leg.rider_category is None:
+        if offers and not eligible and not categories - {""}:
             raise needs("rider_category", "the feed names no default one")
         usable = [
             offer

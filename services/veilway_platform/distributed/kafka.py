@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -78,6 +79,10 @@ def create_topics(settings: Settings) -> None:
                 continue
             if failure and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                 raise failure
+        # The controller answers before the brokers have heard of a new topic.
+        names, end = {topic(settings, lane) for lane in Lane}, time.monotonic() + 15
+        while names - admin.list_topics(timeout=15).topics.keys() and time.monotonic() < end:
+            time.sleep(0.05)
 
 
 class Monitor:

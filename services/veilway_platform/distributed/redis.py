@@ -40,11 +40,14 @@ def connect_async(settings: Settings) -> redis.asyncio.Redis:
 
 async def listen(client: redis.asyncio.Redis, channel: str, hear: Callable[[bytes], None]) -> None:
     """Passes on a channel's messages until cancelled, through any outage."""
-    while True:
+    task = asyncio.current_task()
+    assert task
+    # Python 3.11's `wait_for`, with which redis-py sends, can swallow a cancellation.
+    while not task.cancelling():
         with suppress(ProblemError, OSError), outages():
             async with client.pubsub(ignore_subscribe_messages=True) as subscription:
                 await subscription.subscribe(channel)
-                while True:
+                while not task.cancelling():
                     if message := await subscription.get_message(timeout=60):
                         hear(message["data"])
         await asyncio.sleep(0.5)
