@@ -22,7 +22,7 @@ KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
 .PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
-.PHONY: image image-push engine test-cluster test-python test-rust loadtest fuzz
+.PHONY: image image-push engine test-cluster build-tests test-python test-rust loadtest fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -35,12 +35,16 @@ demo: install ## Run each feature on generated samples, with plots in build/
 test: .venv/.requirements $(RUST) ## Run every test, on real servers that it starts and stops
 	@$(MAKE) --no-print-directory -j2 test-python test-rust
 
+# Does nothing if Rust has yet to be fetched.
+build-tests:
+	$(if $(RUST),,cargo test --workspace --locked --quiet --no-run $(UNTESTED))
+
 test-rust: $(RUST)
-	$(CARGO) test --workspace --locked --quiet $(UNTESTED)
-	VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
+	MAKEFLAGS= $(CARGO) test --workspace --locked --quiet $(UNTESTED)
+	MAKEFLAGS= VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
 
 test-python: install jar
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(addprefix --samples=,$(SAMPLES))
 
 check: install ## Run the linters and the type checker
 	$(CARGO) fmt --all --check

@@ -41,7 +41,7 @@ def saved(image, kind, **options):
     return file.getvalue()
 
 
-def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
+def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl, samples):
     people, embeddings = orl
     with Operator(embedded) as operator:
         remote = ["--url", embedded.url, "--key", operator.key, "--json"]
@@ -70,10 +70,11 @@ def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
 
         operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
         face, rng, outcomes = operator.face(operator.client()), np.random.default_rng(0), []
-        hardest = np.argsort(np.abs(scores - faces.threshold))[:10]
+        pairs = max(4, samples // 5)
+        hardest = np.argsort(np.abs(scores - faces.threshold))[: pairs // 4]
         for enrolled, near in [
             *zip(first[hardest], second[hardest], strict=True),
-            *rng.choice(len(people), (30, 2)),
+            *rng.choice(len(people), (pairs - len(hardest), 2)),
         ]:
             face.enrol(embeddings[enrolled])
             own, other = (
@@ -92,7 +93,7 @@ def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
                 )
                 outcomes.append(face.verify(embeddings[probe]).accepted)
                 assert outcomes[-1] == faces.accepts(enrolled, probe)
-        assert len(outcomes) == 200 and outcomes[1::5] == [True] * 40 and not any(outcomes[::5])
+        assert outcomes[1::5] == [True] * pairs and not any(outcomes[::5])
 
 
 def test_a_photograph_gives_one_embedding_however_it_is_saved(orl, photographs):

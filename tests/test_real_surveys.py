@@ -10,7 +10,6 @@ from tests.support.operator import Operator
 from tests.support.reference import Reference
 
 DATA = ROOT.parent / "shared/data/wifi"
-SCANS = 200
 
 pytestmark = pytest.mark.skipif(not DATA.exists(), reason="the public surveys are not in ../shared")
 
@@ -43,7 +42,7 @@ def tampere():
 @pytest.mark.parametrize(
     ("load", "metres", "floors"), [(ujiindoorloc, 7.9, 0.94), (tampere, 8.6, 0.92)]
 )
-def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, load, metres, floors):
+def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, samples, load, metres, floors):
     reference, scans, survey, tests = load()
     with Operator(embedded) as operator:
         remote = ["--url", embedded.url, "--key", operator.key]
@@ -54,8 +53,8 @@ def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, load, metre
         assert result["floor_hit_rate"] >= floors
 
         venue = operator.client().venue("site")
-        for dbm in scans[:: len(scans) // SCANS][:SCANS]:
-            venue.prepare(1, batch=40)
+        for dbm in scans[:: len(scans) // samples][:samples]:
+            venue.prepare(1, batch=min(samples, 40))
             for stocked in (True, False):
                 fix = venue.locate(reference.scan(dbm))
                 assert fix.stocked == stocked

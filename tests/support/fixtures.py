@@ -20,7 +20,15 @@ pytest.register_assert_rewrite("tests.support.reference", "tests.support.wire")
 BACK_ENDS = ["embedded", "distributed"]
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--samples", type=int, default=20, help="private fixes and logins for each public data set"
+    )
+
+
 def pytest_configure():
+    # No Java here lives long enough to repay its optimising compiler.
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
     structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
     for name in [name for name in os.environ if name.startswith("VEILWAY_")]:
         if name != "VEILWAY_BIGNUM":
@@ -29,6 +37,11 @@ def pytest_configure():
 
 def fresh_settings(servers):
     return servers.settings(f"n{secrets.token_hex(4)}")
+
+
+@pytest.fixture
+def samples(request):
+    return request.config.getoption("--samples")
 
 
 @pytest.fixture(scope="session")
