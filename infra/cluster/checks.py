@@ -202,9 +202,8 @@ def _swarm(url: str) -> None:
         return httpx.get(f"{url}/stats/requests").json()
 
     wait_until(lambda: stats()["workers"], "Locust's worker")
-    httpx.post(
-        f"{url}/swarm", data={"user_count": 4, "spawn_rate": 4, "period": 2}
-    ).raise_for_status()
+    options = {"user_count": 4, "spawn_rate": 4, "period": 2, "seconds": 60}
+    httpx.post(f"{url}/swarm", data=options).raise_for_status()
     wait_until(lambda: stats()["stats"][-1]["num_requests"] >= 20, "Locust's transactions", 180)
     _expect(not stats()["errors"], "no failure in Locust")
     httpx.get(f"{url}/stop", timeout=60)

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, KafkaException, TopicPartition
 
 from infra.cluster.control import Cluster
 from infra.cluster.isolation import ADDRESS
@@ -58,10 +58,15 @@ def start_scaler(cluster: Cluster, directory: Path) -> None:
                 for name in lags
             ]
             if name in lags:
+                try:
+                    lag = lags[name].read()
+                except KafkaException:
+                    self.send_error(503)  # As while the broker restarts.
+                    return
                 item = {
                     "metricName": name,
                     "timestamp": datetime.now(UTC).isoformat(),
-                    "value": str(lags[name].read()),
+                    "value": str(lag),
                 }
                 body = {
                     "kind": "ExternalMetricValueList",
