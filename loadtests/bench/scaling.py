@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import veilway
+from veilway_core.logs import configure_logs
 
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
@@ -96,4 +97,5 @@ def _measure(name: str, scale: int) -> tuple[float, float]:
 
 
 if __name__ == "__main__":
+    configure_logs("WARNING")
     print(json.dumps(_measure(sys.argv[1], int(sys.argv[2]))))
