@@ -104,7 +104,7 @@ redis:
   storage: {size: 1Gi, className: ""}
   maxmemory: 512mb
   resources:
-    requests: {cpu: 50m, memory: 128Mi}
+    requests: {cpu: 50m, memory: 512Mi}
     limits: {memory: 1Gi}
   # If not bundled: the Secret with its redis:// or rediss:// URL.
   url: {secret: "", key: url}
