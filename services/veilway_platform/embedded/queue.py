@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
-from queue import Empty, SimpleQueue
+from queue import Empty, Queue
 
 from cachetools import TLRUCache, TTLCache
 
@@ -24,7 +24,8 @@ class MemoryQueue:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._lanes = {lane: SimpleQueue[tuple[Job, asyncio.AbstractEventLoop]]() for lane in Lane}
+        # In Python 3.11, a SimpleQueue that is woken after its timeout has run out waits for ever.
+        self._lanes = {lane: Queue[tuple[Job, asyncio.AbstractEventLoop]]() for lane in Lane}
         self._depths = Counter[Lane]()
         self._pending: dict[_Name, asyncio.Future[Reply]] = {}
         self._keys: TTLCache[str, str] = TTLCache(_MAX_KEYS, KEY_SECONDS)
