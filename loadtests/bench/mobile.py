@@ -1,6 +1,7 @@
 """The Kotlin SDK against the bare Rust client, and what each call costs a device."""
 
 import json
+import statistics
 import subprocess
 import tempfile
 import time
@@ -21,7 +22,7 @@ from tests.support.operator import Operator
 from tests.support.pairs import Pair
 from tests.support.reference import RandomVenue
 
-_ROUNDS, _FIXES = 5, 12
+_ROUNDS, _FIXES, _REPEATS = 3, 28, 5
 
 
 def run() -> Iterator[Figure]:
@@ -66,7 +67,8 @@ def _kotlin(operator: Any, venue: Any) -> Figure:
     rounds = [
         (each(lambda scans: phone("time", "hall", *scans)), each(in_rust)) for _ in range(_ROUNDS)
     ]
-    kotlin, rust = (sorted(side)[_ROUNDS // 2] for side in zip(*rounds, strict=True))
+    # The JVM counts its CPU in steps of 10 ms, which only a mean evens out.
+    kotlin, rust = map(statistics.mean, zip(*rounds, strict=True))
     return at_most(
         "Stocked fix: Kotlin's CPU over Rust's", kotlin / rust, 1.5, f"{ms(kotlin)} to {ms(rust)}"
     )
@@ -82,7 +84,7 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
     )
     operator.calibrate(faces)
     face.enrol(faces.embeddings[0])
-    venue.prepare(1, batch=1)
+    venue.prepare(_REPEATS, batch=_REPEATS)
     for name in ("bikes", "rail"):
         Edge(operator, name, plans_json=plans(ride=1)).in_process()
     legs = [{"provider": name, "plan": "ride", "minutes": 9} for name in ("bikes", "rail")]
@@ -90,11 +92,9 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
         [f"+1212555{number:04}" for number in range(500)],
         (date(2026, 5, 4), date(2026, 5, 10)),
     )
-    client.quote(legs)
     calls: dict[str, tuple[int, Callable[[], object]]] = {
         "stocked fix": (1, lambda: reference.locate(venue)),
         "fix with no stock": (1, lambda: reference.locate(venue)),
-        "preparing 43 fixes": (1, lambda: venue.prepare(43)),
         "face login": (1, lambda: face.verify(faces.embeddings[1])),
         "quote": (1, lambda: client.quote(legs)),
         "a week's free slots": (
@@ -112,8 +112,16 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
             ),
         ),
     }
+
+    def cost(name: str, sides: int, call: Callable[[], object], repeats: int) -> Figure:
+        runs = []
+        for _ in range(repeats):
+            start, before = time.process_time(), sum(client.traffic[1:])
+            call()
+            runs.append(((time.process_time() - start) / sides, sum(client.traffic[1:]) - before))
+        seconds, moved = sorted(runs)[repeats // 2]
+        return at_most(f"At the device, {name}: KB", moved / 1e3, None, f"and {ms(seconds)} of CPU")
+
     for name, (sides, call) in calls.items():
-        start, before = time.process_time(), sum(client.traffic[1:])
-        call()
-        seconds, moved = (time.process_time() - start) / sides, sum(client.traffic[1:]) - before
-        yield at_most(f"At the device, {name}: KB", moved / 1e3, None, f"and {ms(seconds)} of CPU")
+        yield cost(name, sides, call, _REPEATS)
+    yield cost("preparing 43 fixes", 1, lambda: venue.prepare(43), 1)

@@ -3,7 +3,6 @@
 import asyncio
 import resource
 import socket
-import ssl
 import statistics
 import time
 from collections import Counter
@@ -74,10 +73,14 @@ class _Crowd:
     """Real fixes at a set rate. A device that is refused gives up, so the rate is what arrives."""
 
     def __init__(self, operator: Any, processes: list[int]) -> None:
-        self._operator, self._processes = operator, list(map(psutil.Process, processes))
-        self._token, self._tls = operator.token(), ssl.create_default_context()
-        self._idle: list[veilway.AsyncVenue] = []
-        self._counts = Counter[str]()
+        self._processes, self._counts = list(map(psutil.Process, processes)), Counter[str]()
+        self._venue = veilway.AsyncClient(
+            operator.deployment.url,
+            token=operator.token(),
+            state_dir=operator.deployment.directory / "crowd",
+            patience=0.5,
+            http=httpx.AsyncClient(transport=_Connections(self._counts)),
+        ).venue("hall")
         venue = world.venue()
         self._scans = [
             (venue.scan(dbm), venue.neighbours(dbm)) for dbm in (venue.listen() for _ in range(100))
@@ -87,9 +90,11 @@ class _Crowd:
         await self._without_pause(3)
         peak = await self._without_pause(_SECONDS)
         usual = await self._fix()
-        sizes, fixes, start, self._counts = [], [], time.monotonic(), Counter()
-        for number in range(int(5 * peak * 2 * _SECONDS)):
-            await asyncio.sleep(start + number / (5 * peak) - time.monotonic())
+        self._counts.clear()
+        sizes, fixes, start = [], [], time.monotonic()
+        for number in range(int(5 * peak * 3 * _SECONDS)):
+            if (early := start + number / (5 * peak) - time.monotonic()) > 0:
+                await asyncio.sleep(early)
             fixes.append(asyncio.create_task(self._fix()))
             if number % int(5 * peak) == 0:
                 sizes.append(sum(one.memory_info().rss for one in self._processes) / 1e6)
@@ -98,14 +103,17 @@ class _Crowd:
             pass
         recovery = time.monotonic() - end
         await asyncio.gather(*fixes)
-        rate, offered = counts["done"] / (end - start), len(fixes) / (end - start)
-        half = len(sizes) // 2
+        # What the platform answered one way or the other, and so not what waited at our end.
+        rate = counts["done"] / (end - start)
+        offered = rate + counts["refused"] / (end - start)
+        third = len(sizes) // 3
         return [
+            at_least("Overload: times the peak throughput offered", offered / peak, 4.75),
             at_least(
-                "At five times capacity: % of peak throughput",
+                "Its throughput: % of the peak",
                 100 * rate / peak,
                 70,
-                f"{rate:.0f} of {peak:.0f} fixes/s, with {offered:.0f} offered",
+                f"{rate:.0f} of {peak:.0f} fixes/s",
             ),
             at_least(
                 "Its refusals: % with Retry-After",
@@ -114,8 +122,8 @@ class _Crowd:
                 f"{counts['refused']:,}",
             ),
             at_most(
-                "Its memory: second half's peak over the first's",
-                max(sizes[half:]) / max(sizes[:half]),
+                "Its memory: last third's peak over the second's",
+                max(sizes[-third:]) / max(sizes[third:-third]),
                 1.1,
                 f"{sizes[0]:.0f} MB before, {max(sizes):.0f} at most",
             ),
@@ -135,30 +143,35 @@ class _Crowd:
         return (self._counts["done"] - before) / seconds
 
     async def _fix(self) -> float:
-        venue, start = self._idle.pop() if self._idle else self._connect(), time.monotonic()
+        start = time.monotonic()
         scan, neighbours = self._scans[self._counts.total() % len(self._scans)]
         try:
-            if (await venue.locate(scan)).neighbours != neighbours:
+            if (await self._venue.locate(scan)).neighbours != neighbours:
                 raise ValueError("a fix is wrong")
         except veilway.UnavailableError:
             return float("inf")
-        finally:
-            self._idle.append(venue)
         self._counts["done"] += 1
         return time.monotonic() - start
 
-    def _connect(self) -> veilway.AsyncVenue:
-        async def note(response: httpx.Response) -> None:
-            self._counts.update(refused=response.is_error, told="Retry-After" in response.headers)
 
-        http = httpx.AsyncClient(
-            verify=self._tls, trust_env=False, timeout=30, event_hooks={"response": [note]}
+class _Connections(httpx.AsyncBaseTransport):
+    """Counts refusals. With httpx's own transport, the generator gives out before the platform."""
+
+    def __init__(self, counts: Counter[str]) -> None:
+        self._counts = counts
+        self._idle: list[tuple[asyncio.StreamReader, asyncio.StreamWriter]] = []
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url = request.url
+        reader, writer = (
+            self._idle.pop() if self._idle else await asyncio.open_connection(url.host, url.port)
         )
-        platform = self._operator.deployment
-        return veilway.AsyncClient(
-            platform.url,
-            token=self._token,
-            state_dir=platform.directory / "crowd",
-            patience=0.5,
-            http=http,
-        ).venue("hall")
+        lines = [f"{request.method} {url.path} HTTP/1.1", *map(": ".join, request.headers.items())]
+        writer.write("\r\n".join([*lines, "", ""]).encode() + request.content)
+        status, *fields = (await reader.readuntil(b"\r\n\r\n")).decode().strip().splitlines()
+        headers = dict(field.split(": ", 1) for field in fields)
+        body = await reader.readexactly(int(headers["content-length"]))
+        self._idle.append((reader, writer))
+        response = httpx.Response(int(status.split()[1]), headers=headers, content=body)
+        self._counts.update(refused=response.is_error, told="retry-after" in headers)
+        return response
