@@ -22,7 +22,7 @@ KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
 .PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
-.PHONY: image image-push engine test-cluster build-tests test-python test-rust loadtest fuzz
+.PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust loadtest fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -32,10 +32,13 @@ install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, wi
 demo: install ## Run each feature on generated samples, with plots in build/
 	$(BIN)/veilway demo --plot-dir build
 
-test: .venv/.requirements $(RUST) ## Run every test, on real servers that it starts and stops
+test: .venv/.requirements $(RUST) ## Run the tests, on real servers that it starts and stops; ALL=1 adds the slow ones
 	@$(MAKE) --no-print-directory -j2 test-python test-rust
 
-# Does nothing if Rust has yet to be fetched.
+# These two do nothing if Rust has yet to be fetched.
+build-bindgen:
+	$(if $(RUST),,cargo build --locked --quiet --profile quick -p veilway-bindgen)
+
 build-tests:
 	$(if $(RUST),,cargo test --workspace --locked --quiet --no-run $(UNTESTED))
 
@@ -44,7 +47,7 @@ test-rust: $(RUST)
 	MAKEFLAGS= VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
 
 test-python: install jar
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(addprefix --samples=,$(SAMPLES))
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m 'not slow')
 
 check: install ## Run the linters and the type checker
 	$(CARGO) fmt --all --check

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 from click.testing import CliRunner
 from veilway_cli import demo
 from veilway_core import threshold
@@ -10,6 +11,7 @@ from veilway_core import threshold
 SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
 
 
+@pytest.mark.slow
 def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
     results = json.loads(veilway("demo", "--json", "--plot-dir", "plots").stdout)
     assert [one["accepted"] for one in results["face"]["attempts"]] == [True, False] * 3

@@ -52,6 +52,7 @@ def test_common_numbers_equal_the_plain_ones(pair, by_circuit, sizes):
 
 
 @pytest.mark.parametrize(("by_circuit", "most"), [(False, 32_768), (True, 1_024)])
+@pytest.mark.slow
 def test_the_largest_books_work_and_larger_ones_are_refused(operator, by_circuit, most):
     pair, (ours, theirs) = Pair(operator), books(most, most, 500)
     session = pair.host.invite_contacts(by_circuit=by_circuit, limit=most)

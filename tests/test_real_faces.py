@@ -41,7 +41,8 @@ def saved(image, kind, **options):
     return file.getvalue()
 
 
-def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl, samples):
+@pytest.mark.slow
+def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
     people, embeddings = orl
     with Operator(embedded) as operator:
         remote = ["--url", embedded.url, "--key", operator.key, "--json"]
@@ -70,7 +71,7 @@ def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl, 
 
         operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
         face, rng, outcomes = operator.face(operator.client()), np.random.default_rng(0), []
-        pairs = max(4, samples // 5)
+        pairs = 40
         hardest = np.argsort(np.abs(scores - faces.threshold))[: pairs // 4]
         for enrolled, near in [
             *zip(first[hardest], second[hardest], strict=True),

@@ -42,7 +42,8 @@ def tampere():
 @pytest.mark.parametrize(
     ("load", "metres", "floors"), [(ujiindoorloc, 7.9, 0.94), (tampere, 8.6, 0.92)]
 )
-def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, samples, load, metres, floors):
+@pytest.mark.slow
+def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, load, metres, floors):
     reference, scans, survey, tests = load()
     with Operator(embedded) as operator:
         remote = ["--url", embedded.url, "--key", operator.key]
@@ -53,8 +54,8 @@ def test_fixes_equal_a_plain_knn_and_are_accurate(embedded, veilway, samples, lo
         assert result["floor_hit_rate"] >= floors
 
         venue = operator.client().venue("site")
-        for dbm in scans[:: len(scans) // samples][:samples]:
-            venue.prepare(1, batch=min(samples, 40))
+        for dbm in scans[:: len(scans) // 200][:200]:
+            venue.prepare(1, batch=40)
             for stocked in (True, False):
                 fix = venue.locate(reference.scan(dbm))
                 assert fix.stocked == stocked

@@ -94,6 +94,7 @@ class Plain:
         return min(total, plan.get("fare_capping", {}).get("price", total))
 
 
+@pytest.mark.slow
 def test_a_thousand_trips_are_right_to_the_cent(embedded):
     plain, rng = Plain(), random.Random(0)
     ways = list(product(["ckks", "bfv", "bgv"], ["platform", "providers"]))

@@ -161,6 +161,7 @@ def test_bytes_that_crash_openfhe_are_only_an_error():
 
 
 @pytest.mark.skipif(not CITI_BIKE.exists(), reason="the Citi Bike log is not in ../shared")
+@pytest.mark.slow
 def test_citi_bike_split_three_ways_adds_up(veilway):
     header, *rows = gzip.decompress(CITI_BIKE.read_bytes()).decode().splitlines()
     for part in range(3):

@@ -124,7 +124,7 @@ class Crowd:
     def _walk(self, client, outcomes):
         reference, venue = RandomVenue(), client.venue("hall")
         for turn in itertools.count():
-            if self.stopping.wait(0.05):
+            if self.stopping.wait(0.2):
                 return
             try:
                 if turn % 3 == 0:
@@ -135,7 +135,7 @@ class Crowd:
 
     def _write(self):
         for name in (f"key-{number}" for number in itertools.count()):
-            if self.stopping.wait(0.1):
+            if self.stopping.wait(0.2):
                 return
             try:
                 key = {"name": name, "provider": "p"}

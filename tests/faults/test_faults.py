@@ -47,6 +47,7 @@ def test_a_worker_killed_mid_job_has_it_redelivered(site, tenant, background):
     assert tenant.usage("transactions") == 1
 
 
+@pytest.mark.slow
 def test_a_gateway_killed_mid_request_costs_only_a_retry(site, tenant, background):
     reference = RandomVenue()
     fix = background(reference.locate, stocked_device(tenant, "gated", reference).venue)
@@ -58,6 +59,7 @@ def test_a_gateway_killed_mid_request_costs_only_a_retry(site, tenant, backgroun
     assert tenant.usage("transactions") == 1
 
 
+@pytest.mark.slow
 def test_sigterm_drains_a_gateway_and_a_worker(site, tenant, background):
     reference = RandomVenue()
     device = stocked_device(tenant, "gated", reference)
@@ -75,6 +77,7 @@ def test_sigterm_drains_a_gateway_and_a_worker(site, tenant, background):
 @pytest.mark.parametrize(
     ("name", "cause"), [("kafka", "Kafka"), ("redis", "Redis"), ("postgresql", "database")]
 )
+@pytest.mark.slow
 def test_a_killed_server_is_a_retryable_error_until_it_is_back(site, tenant, name, cause):
     reference, server = RandomVenue(), getattr(site.servers, name)
     tenant.put_venue("hall", reference)
@@ -152,6 +155,7 @@ def test_a_job_delivered_to_two_workers_at_once_counts_once(site, tenant):
     )
 
 
+@pytest.mark.slow
 def test_a_job_that_crashes_its_workers_is_set_aside(site, tenant, background):
     reference = RandomVenue()
     tenant.put_venue("poison", reference)
@@ -197,7 +201,9 @@ def promote_a_lagging_standby(site):
     site.servers.postgresql = standby
 
 
-@pytest.mark.parametrize("setback", [restore_a_dump, promote_a_lagging_standby])
+@pytest.mark.parametrize(
+    "setback", [restore_a_dump, pytest.param(promote_a_lagging_standby, marks=pytest.mark.slow)]
+)
 def test_a_database_that_forgot_a_claim_starts_a_new_epoch(site, crowd, tenant, setback):
     reference = RandomVenue()
     device = stocked_device(tenant, "hall", reference)

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections import Counter
 
 import pytest
 import structlog
@@ -20,10 +21,15 @@ pytest.register_assert_rewrite("tests.support.reference", "tests.support.wire")
 BACK_ENDS = ["embedded", "distributed"]
 
 
-def pytest_addoption(parser):
-    parser.addoption(
-        "--samples", type=int, default=20, help="private fixes and logins for each public data set"
-    )
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests take turns at which platform they count as slow on."""
+    turns = Counter()
+    for item in items:
+        if back_end := hasattr(item, "callspec") and item.callspec.params.get("deployment"):
+            if back_end == BACK_ENDS[turns[item.path, back_end] % 2]:
+                item.add_marker("slow")
+            turns[item.path, back_end] += 1
 
 
 def pytest_configure():
@@ -37,11 +43,6 @@ def pytest_configure():
 
 def fresh_settings(servers):
     return servers.settings(f"n{secrets.token_hex(4)}")
-
-
-@pytest.fixture
-def samples(request):
-    return request.config.getoption("--samples")
 
 
 @pytest.fixture(scope="session")
