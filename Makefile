@@ -32,8 +32,9 @@ install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, wi
 demo: install ## Run each feature on generated samples, with plots in build/
 	$(BIN)/veilway demo --plot-dir build
 
+# Batches and refills lower their own priority, and would starve beside other tests unless all do.
 test: .venv/.requirements $(RUST) ## Run the tests, on real servers that it starts and stops; ALL=1 adds the slow ones
-	@$(MAKE) --no-print-directory -j2 test-python test-rust
+	@nice -n 19 $(MAKE) --no-print-directory -j2 test-python test-rust
 
 # These two do nothing if Rust has yet to be fetched.
 build-bindgen:

@@ -104,7 +104,7 @@ class Crowd:
                 for seen, mark in zip(self._outcomes, marks, strict=True)
             )
 
-        wait_until(done, "fixes", 120)
+        wait_until(done, "fixes", 240)
 
     def stop(self):
         self.stopping.set()
