@@ -6,6 +6,7 @@ import threading
 from contextlib import asynccontextmanager
 
 import pytest
+import redis
 from confluent_kafka import Consumer, TopicPartition
 from veilway_platform.assembly import migrate, open_platform
 from veilway_platform.jobs import Device, Job, Lane, Step
@@ -178,3 +179,18 @@ async def test_kafka_works_over_tls_and_sasl_and_spreads_its_keys(servers, kafka
     for fault in ({"kafka_password": "wrong"}, {"kafka_ca_file": None}):
         with pytest.raises(ProblemError, match="Kafka is unavailable"):
             open_platform(load_settings(**secure | fault)).queue.lag()
+
+
+async def test_collected_replies_leave_redis_among_many_lasting_keys(servers):
+    url = f"{servers.redis.url}/1"
+    settings = {**fresh_settings(servers), "redis_url": url, "master_key": "m" * 32}
+    migrate(platform := open_platform(load_settings(**settings)))
+    platform.store.database.close()
+    with redis.Redis.from_url(url) as cache:
+        cache.eval("for n = 1, 100000 do redis.call('SET', n, 1, 'EX', 600) end", 0)
+        async with serving(platform.queue, Lane.QUICK):
+            for size in (*range(1, 6), *range(300_000, 300_005)):
+                assert await platform.queue.submit(job(bytes(size)), 25) == bytes(size)
+            # Only each job's idempotency key stays. Counting keys does not expire them.
+            await asyncio.to_thread(wait_until, lambda: cache.dbsize() == 100_010, "replies to go")
+        cache.flushdb()

@@ -63,20 +63,24 @@ class KafkaQueue:
         self._monitor = kafka.Monitor(settings)
         self._channel = f"{settings.namespace}:gateway:{secrets.token_hex(8)}"
         self._waiters = defaultdict[str, set[_Notice]](set)
+        self._reaper = redis.Reaper()
 
     @asynccontextmanager
     async def connected(self) -> AsyncIterator[None]:
         self._producer = kafka.producer(self._settings)
         self._redis = redis.connect_async(self._settings)
         self._admit = self._redis.register_script(_ADMIT)
-        reports = asyncio.create_task(self._serve_reports())
-        listener = asyncio.create_task(redis.listen(self._redis, self._channel, self._notify))
+        tasks = [
+            asyncio.create_task(self._serve_reports()),
+            asyncio.create_task(redis.listen(self._redis, self._channel, self._notify)),
+            asyncio.create_task(self._reaper.run(self._redis)),
+        ]
         try:
             yield
         finally:
-            listener.cancel()
-            reports.cancel()
-            await asyncio.gather(listener, reports, return_exceptions=True)
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
             self._producer.flush(5)
             await self._redis.aclose()
 
@@ -153,6 +157,7 @@ class KafkaQueue:
                 async with asyncio.timeout(min(_RECHECK_SECONDS, end - time.monotonic())):
                     await notice.wait()
             if notice.reply:
+                self._reaper.expect(keys.reply, linger)
                 return decode_reply(notice.reply)
             if notice.failure:
                 return None
@@ -160,6 +165,7 @@ class KafkaQueue:
             is_pending = notice.is_set() or await self._is_pending(keys)
             notice.clear()
             if stored := await self._collect(keys, linger):
+                self._reaper.expect(keys.reply, linger)
                 return decode_reply(stored)
             if not is_pending:
                 raise missing

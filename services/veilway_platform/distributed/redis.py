@@ -1,6 +1,8 @@
 """Redis connections and key names. Ours all expire, so that `volatile-lru` can evict them."""
 
 import asyncio
+import heapq
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -51,6 +53,32 @@ async def listen(client: redis.asyncio.Redis, channel: str, hear: Callable[[byte
                     if message := await subscription.get_message(timeout=60):
                         hear(message["data"])
         await asyncio.sleep(0.5)
+
+
+class Reaper:
+    """Asks for keys once they have expired, which frees them.
+
+    Redis itself only samples, and stops while under a tenth of its keys have expired. Among many
+    small keys, dead replies would fill it.
+    """
+
+    def __init__(self) -> None:
+        self._keys: list[tuple[float, str]] = []
+
+    def expect(self, key: str, seconds: int) -> None:
+        heapq.heappush(self._keys, (time.monotonic() + seconds, key))
+
+    async def run(self, client: redis.asyncio.Redis) -> None:
+        task = asyncio.current_task()
+        assert task
+        while not task.cancelling():
+            now, due = time.monotonic(), []
+            await asyncio.sleep(0.5)
+            while self._keys and self._keys[0][0] < now:
+                due.append(heapq.heappop(self._keys)[1])
+            if due:
+                with suppress(ProblemError, OSError), outages():
+                    await client.exists(*due)
 
 
 class JobKeys:
