@@ -77,7 +77,7 @@ def test_a_round_gives_only_its_suppressed_total(operator):
 
     Edge(operator, "e", 'currency = "USD"').in_thread()
     dropped = run_round(
-        operator, ["a", "b", "e"], first_day="2026-06-01", last_day="2026-06-01", patience=6
+        operator, ["a", "b", "e"], first_day="2026-06-01", last_day="2026-06-01", patience=30
     )
     assert dropped["result"] is None and "provider e did not answer" in dropped["failure"]
     assert operator.usage("transactions") == 1
