@@ -103,8 +103,8 @@ class _Crowd:
             pass
         recovery = time.monotonic() - end
         await asyncio.gather(*fixes)
-        # What the platform answered one way or the other, and so not what waited at our end.
         rate = counts["done"] / (end - start)
+        # What the platform answered one way or the other, and so not what waited at our end.
         offered = rate + counts["refused"] / (end - start)
         third = len(sizes) // 3
         return [

@@ -72,6 +72,7 @@ class Reaper:
         task = asyncio.current_task()
         assert task
         while not task.cancelling():
+            # Read before the pause, so that Redis too counts these keys as expired.
             now, due = time.monotonic(), []
             await asyncio.sleep(0.5)
             while self._keys and self._keys[0][0] < now:
