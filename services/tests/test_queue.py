@@ -102,6 +102,16 @@ async def test_a_slow_job_is_deferred_and_holds_up_no_quick_one(open_own_platfor
     assert worker.seen.count(slow) == 1
 
 
+async def test_a_quick_reply_waits_for_a_device_that_is_slow_to_collect_it(open_own_platform):
+    queue, quick = open_own_platform().queue, job(b"wait")
+    async with serving(queue, Lane.QUICK) as worker:
+        assert await queue.submit(quick, 0.05) is None
+        worker.gate.set()
+        await asyncio.to_thread(wait_until, lambda: not queue.lag()[Lane.QUICK], "the reply")
+        await asyncio.sleep(Lane.QUICK.linger + 1)
+        assert await queue.poll(DEVICE, quick.id, 0) == b"tiaw"
+
+
 async def test_jobs_behind_a_long_one_each_run_once(open_own_platform):
     queue = open_own_platform().queue
     later = [job(bytes([number]), SLOW) for number in range(20)]

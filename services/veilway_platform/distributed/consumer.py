@@ -147,15 +147,12 @@ class LaneConsumer:
     def _finish(self, envelope: Envelope, keys: redis.JobKeys, reply: Reply | None) -> None:
         pipeline = self._redis.pipeline(transaction=False)
         stored = b"" if reply is None else encode_reply(reply)
-        # A short reply rides on its notice, and so is as good as collected.
-        rides = len(stored) <= NOTICE_BYTES
         if stored:
             # A duplicate's refusal must not replace an answer.
-            seconds = self._lane.linger if rides else REPLY_SECONDS
-            pipeline.set(keys.reply, stored, ex=seconds, nx=isinstance(reply, ProblemError))
-        pipeline.publish(
-            envelope.reply_to, b"%s %s" % (keys.name.encode(), stored if rides else b"")
-        )
+            pipeline.set(keys.reply, stored, ex=REPLY_SECONDS, nx=isinstance(reply, ProblemError))
+        # A short reply also rides on its notice, which nobody may be there to hear.
+        rider = stored if len(stored) <= NOTICE_BYTES else b""
+        pipeline.publish(envelope.reply_to, b"%s %s" % (keys.name.encode(), rider))
         pipeline.zrem(redis.pending_key(self._settings, self._lane), keys.name)
         has_crashed = isinstance(reply, ProblemError) and reply.code is Code.JOB_CRASHED
         pipeline.unlink(keys.body, *([] if has_crashed else [keys.attempts]))

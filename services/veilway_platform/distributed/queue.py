@@ -157,28 +157,20 @@ class KafkaQueue:
                 async with asyncio.timeout(min(_RECHECK_SECONDS, end - time.monotonic())):
                     await notice.wait()
             if notice.reply:
-                self._reaper.expect(keys.reply, linger)
+                self._reaper.release(keys.reply, linger)
                 return decode_reply(notice.reply)
             if notice.failure:
                 return None
             # Pending is read first: a worker stores the reply as it clears that mark.
             is_pending = notice.is_set() or await self._is_pending(keys)
             notice.clear()
-            if stored := await self._collect(keys, linger):
-                self._reaper.expect(keys.reply, linger)
+            if isinstance(stored := await self._redis.get(keys.reply), bytes):
+                self._reaper.release(keys.reply, linger)
                 return decode_reply(stored)
             if not is_pending:
                 raise missing
             if time.monotonic() >= end:
                 return None
-
-    async def _collect(self, keys: redis.JobKeys, linger: int) -> bytes | None:
-        """Only ever shortens the reply's life, or a device could keep it in Redis by asking."""
-        pipeline = self._redis.pipeline(transaction=False)
-        pipeline.get(keys.reply)
-        pipeline.expire(keys.reply, linger, lt=True)
-        stored: bytes | None = (await pipeline.execute())[0]
-        return stored
 
     async def _is_pending(self, keys: redis.JobKeys) -> bool:
         pipeline = self._redis.pipeline(transaction=False)

@@ -20,6 +20,7 @@ from veilway_platform.settings import Settings
 
 _log = structlog.get_logger()
 
+_REAP_SECONDS = 0.25
 _TIMEOUTS: dict[str, Any] = {"socket_timeout": 5, "socket_connect_timeout": 2}
 
 
@@ -56,30 +57,38 @@ async def listen(client: redis.asyncio.Redis, channel: str, hear: Callable[[byte
 
 
 class Reaper:
-    """Asks for keys once they have expired, which frees them.
+    """Shortens the lives of collected replies, and asks for each once it expires, which frees it.
 
     Redis itself only samples, and stops while under a tenth of its keys have expired. Among many
     small keys, dead replies would fill it.
     """
 
     def __init__(self) -> None:
-        self._keys: list[tuple[float, str]] = []
+        self._released: list[tuple[str, int]] = []
+        self._expiries: list[tuple[float, str]] = []
 
-    def expect(self, key: str, seconds: int) -> None:
-        heapq.heappush(self._keys, (time.monotonic() + seconds, key))
+    def release(self, key: str, seconds: int) -> None:
+        self._released.append((key, seconds))
 
     async def run(self, client: redis.asyncio.Redis) -> None:
         task = asyncio.current_task()
         assert task
         while not task.cancelling():
-            # Read before the pause, so that Redis too counts these keys as expired.
-            now, due = time.monotonic(), []
-            await asyncio.sleep(0.5)
-            while self._keys and self._keys[0][0] < now:
-                due.append(heapq.heappop(self._keys)[1])
-            if due:
-                with suppress(ProblemError, OSError), outages():
-                    await client.exists(*due)
+            await asyncio.sleep(_REAP_SECONDS)
+            with suppress(ProblemError, OSError), outages():
+                await self._sweep(client)
+
+    async def _sweep(self, client: redis.asyncio.Redis) -> None:
+        released, self._released = self._released, []
+        pipeline = client.pipeline(transaction=False)
+        for key, seconds in released:
+            # Never longer, or a device could keep a reply in Redis by asking for it.
+            pipeline.expire(key, seconds, lt=True)
+        while self._expiries and self._expiries[0][0] < time.monotonic():
+            pipeline.exists(heapq.heappop(self._expiries)[1])
+        await pipeline.execute()
+        for key, seconds in released:
+            heapq.heappush(self._expiries, (time.monotonic() + seconds + _REAP_SECONDS, key))
 
 
 class JobKeys:
