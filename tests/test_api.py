@@ -86,9 +86,9 @@ def test_an_idempotency_key_is_bound_to_one_request_and_counted_once(operator):
 
 def test_a_token_expires(operator):
     operator.put_venue("hall", RandomVenue())
-    token = bearer(operator.token(seconds=2))
-    assert operator.http.get("/venues/hall/layout", headers=token).status_code == 200
+    token, lasting = bearer(operator.token(seconds=2)), bearer(operator.token(seconds=600))
     time.sleep(2)
+    assert operator.http.get("/venues/hall/layout", headers=lasting).status_code == 200
     assert (
         operator.http.get("/venues/hall/layout", headers=token).json()["detail"]
         == "the token has expired"

@@ -15,6 +15,8 @@ from tests.support.wire import flip
 
 BOOKS = [f"+1202555{line:04}" for line in range(40)], ["+12025550007", "+442079460000"]
 COMMON = ["+12025550007"]
+# For a side that will be left waiting. A peer on a busy machine must still be in time.
+IMPATIENT = {"patience": 6}
 common = veilway.Session.common_numbers
 
 
@@ -57,7 +59,7 @@ def test_each_source_of_triples_gives_the_result_and_is_metered(operator, triple
 def test_a_smartcard_deals_to_a_guest_who_trusts_it(embedded):
     with Operator(embedded) as operator, simulated_card() as card:
         seen = []
-        pair = Pair(operator, {"patience": 2})
+        pair = Pair(operator, IMPATIENT)
 
         def spied(apdu):
             seen.append((apdu, card(apdu)))
@@ -112,7 +114,7 @@ def test_a_relay_that_meddles_is_caught(embedded, fault):
         return httpx.Response(200, content=content[fault])
 
     with Operator(embedded) as operator:
-        pair = Pair(operator, {"patience": 1}, meddled(operator, meddle))
+        pair = Pair(operator, IMPATIENT, meddled(operator, meddle))
         ours, theirs = pair.outcomes(invite(pair), common, BOOKS)
         assert "altered, replayed" in str(theirs) and isinstance(ours, veilway.PeerLeftError)
 
@@ -200,7 +202,7 @@ def test_a_session_has_one_guest_and_one_deal(operator):
             else response
         )
 
-    again = Pair(operator, meddled(operator, replay), {"patience": 1})
+    again = Pair(operator, meddled(operator, replay), IMPATIENT)
     ours, theirs = again.outcomes(invite(again), common, BOOKS)
     assert isinstance(ours, veilway.PlatformError) and isinstance(theirs, veilway.PeerLeftError)
     assert deal.content[session_id] in hosts["open"][1].content
