@@ -167,10 +167,14 @@ fn a_value_that_wraps_the_score_is_refused() {
         score(&probe) < THRESHOLD.into(),
         "unchecked, it would be accepted"
     );
-    assert_eq!(
-        attempt.probe(&forge(&KEY, &probe, |_| ())),
-        Err(WRONG_PROOF)
-    );
+    let mut forged = forge(&KEY, &probe, |_| ());
+    assert_eq!(attempt.probe(&forged), Err(WRONG_PROOF));
+
+    // These sums are within the bound, so only the equations can refuse them.
+    for sum in forged.rchunks_mut(4).take(128) {
+        sum[0] = 1;
+    }
+    assert_eq!(attempt.probe(&forged), Err(WRONG_PROOF));
 
     // These sums fit their fields, so only the bound can refuse them.
     probe[0] = (1u128 << 30).wrapping_neg();
