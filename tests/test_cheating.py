@@ -96,7 +96,10 @@ def test_a_direct_entry_never_serves_as_stock(device, hall):
     unspent = device.requests["shares"][ENTRY]
     hall.locate(device.venue)
     for entry in (unspent, device.requests["shares"][ENTRY]):
-        assert device.refusal("release", splice(stock_release, FIELDS, entry)) == "void-entry"
+        release = splice(stock_release, FIELDS, entry)
+        assert device.refusal("release", release) == "void-entry"
+        # Its mode must refuse it, before the order of steps would.
+        assert "has not been answered" not in device.post("release", release).text
         assert (
             device.refusal("circuit", splice(device.requests["circuit"], FIELDS, entry))
             == "void-entry"

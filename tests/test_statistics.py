@@ -118,7 +118,8 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
     promises = table.ask("encrypt", shares)
     a, b, c = table.ask("show", promises)
     assert table.ask("show", promises[::-1], who=1) == ["bad-peer"]
-    zeros = threshold.run("encrypt", "", shares, [0]).objects[0]
+    # Made for this round, or OpenFHE would refuse it even where no check of ours did.
+    zeros = threshold.run("encrypt", _digest(table.terms).hex(), shares, [0]).objects[0]
     # The third provider colludes, and signs a ciphertext that it made after seeing the others.
     hashes = [_digest(share) for share in shares], [promise[64:] for promise in promises]
     sign = partial(table.providers[2].keys[0].sign, _digest("show", table.terms, *hashes))

@@ -176,12 +176,17 @@ fn a_value_that_wraps_the_score_is_refused() {
     }
     assert_eq!(attempt.probe(&forged), Err(WRONG_PROOF));
 
-    // These sums fit their fields, so only the bound can refuse them.
+    // These sums fit their fields, but are over the bound.
     probe[0] = (1u128 << 30).wrapping_neg();
     assert_eq!(
         attempt.probe(&forge(&KEY, &probe, |_| ())),
         Err(WRONG_PROOF)
     );
+
+    // The equations read no bit above the bound, so only the bound can refuse this sum.
+    let mut raised = prove(&face(1));
+    raised[Probe::bytes(VALUES) - 4] |= 0x80;
+    assert_eq!(attempt.probe(&raised), Err(WRONG_PROOF));
 }
 
 /// The second: without the ρ_i, two replies for probes one apart give the second's multiplier.
