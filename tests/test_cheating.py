@@ -96,10 +96,10 @@ def test_a_direct_entry_never_serves_as_stock(device, hall):
     unspent = device.requests["shares"][ENTRY]
     hall.locate(device.venue)
     for entry in (unspent, device.requests["shares"][ENTRY]):
-        release = splice(stock_release, FIELDS, entry)
-        assert device.refusal("release", release) == "void-entry"
+        problem = device.post("release", splice(stock_release, FIELDS, entry)).json()
+        assert (problem["status"], problem["code"]) == (410, "void-entry")
         # Its mode must refuse it, before the order of steps would.
-        assert "has not been answered" not in device.post("release", release).text
+        assert problem["detail"] == "the one-time material is unknown, expired or void"
         assert (
             device.refusal("circuit", splice(device.requests["circuit"], FIELDS, entry))
             == "void-entry"
