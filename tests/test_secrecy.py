@@ -3,6 +3,7 @@
 import re
 import struct
 import threading
+from socket import SHUT_RDWR
 
 import jwt
 import numpy as np
@@ -47,10 +48,13 @@ class RedisTap:
         self._connection = redis.Redis.from_url(url, protocol=2).connection_pool.get_connection()
         self._connection.send_command("SYNC")
         self.stream = bytearray()
-        threading.Thread(target=self._read, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
         wait_until(lambda: b"REDIS" in self.stream, "Redis to start replicating")
 
     def close(self):
+        self._connection._sock.shutdown(SHUT_RDWR)
+        self._reader.join()
         self._connection.disconnect()
 
     def _read(self):
