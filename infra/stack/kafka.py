@@ -15,7 +15,9 @@ _CLUSTER_ID = "dmVpbHdheS1sb2NhbC0wMQ"
 
 
 class Kafka(Process):
-    def __init__(self, directory: Path, secure: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, directory: Path, secure: Mapping[str, str] | None = None, offset_partitions: int = 1
+    ) -> None:
         """`secure` adds a listener with TLS and SCRAM: a `pem` file, a `user` and a `password`."""
         port, controller, secure_port = free_port(), free_port(), free_port()
         self.address, self.secure_address = f"{HOST}:{port}", f"{HOST}:{secure_port}"
@@ -31,7 +33,7 @@ class Kafka(Process):
             "controller.quorum.voters": f"1@{HOST}:{controller}",
             "auto.create.topics.enable": "false",
             "offsets.topic.replication.factor": 1,
-            "offsets.topic.num.partitions": 1,
+            "offsets.topic.num.partitions": offset_partitions,
             "group.initial.rebalance.delay.ms": 0,
             # A broker that was killed cannot come back until its old session has timed out.
             "broker.session.timeout.ms": 4_000,

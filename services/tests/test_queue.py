@@ -7,14 +7,17 @@ from contextlib import asynccontextmanager
 
 import pytest
 import redis
-from confluent_kafka import Consumer, TopicPartition
+from confluent_kafka import Consumer, Producer, TopicPartition
 from veilway_platform.assembly import migrate, open_platform
 from veilway_platform.jobs import Device, Job, Lane, Step
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import load_settings
 
+from infra.stack.deployment import Deployment
+from infra.stack.kafka import Kafka
 from infra.stack.process import wait_until
 from tests.support.fixtures import fresh_settings
+from tests.support.operator import metric
 
 DEVICE = Device("tenant", "d1")
 QUICK, SLOW = Step("echo", "quick", 10**7), Step("echo", "slow", 10**7, Lane.PREPARE)
@@ -155,6 +158,23 @@ async def test_a_job_past_its_deadline_is_not_run(open_own_platform):
         )
         await queue.submit(job(b"on time"), 25)
     assert [one.body for one in worker.seen] == [b"on time"]
+
+
+async def test_new_partitions_are_served_once_migrated(open_own_platform):
+    # So many that a broker is still opening them when it first lists them.
+    for partitions in (60, 120):
+        assert open_own_platform(kafka_partitions=partitions).queue.lag() == dict.fromkeys(Lane, 0)
+
+
+async def test_a_broker_that_has_yet_to_load_its_groups_crashes_nobody(servers, tmp_path, request):
+    # Kafka's default. While it opens them, it answers that it is no group's coordinator.
+    broker = Kafka(tmp_path, offset_partitions=50)
+    request.addfinalizer(broker.stop)
+    broker.start()
+    with Deployment(tmp_path, fresh_settings(servers) | {"kafka_servers": broker.address}) as site:
+        with Producer({"bootstrap.servers": broker.address}) as producer:
+            producer.produce(f"{site.settings['namespace']}.quick", b"a job")
+        wait_until(lambda: metric(site, "gateway", "veilway_queue_lag") == 1, "the lag")
 
 
 async def test_a_body_that_changed_on_the_way_is_not_run(servers):

@@ -65,7 +65,9 @@ class Operator(ExitStack):
 
 def metric(deployment, process, name, **labels):
     """The sum of a process's samples that have these labels."""
-    page = httpx.get(f"http://127.0.0.1:{deployment.metrics_ports[process]}/metrics").text
+    url = f"http://127.0.0.1:{deployment.metrics_ports[process]}/metrics"
+    # A gateway asks Kafka for each lane's lag, and may wait seconds for each answer.
+    page = httpx.get(url, timeout=60).text
     samples = (one for family in text_string_to_metric_families(page) for one in family.samples)
     return sum(
         one.value for one in samples if one.name == name and labels.items() <= one.labels.items()

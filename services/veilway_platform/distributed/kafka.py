@@ -4,16 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-from confluent_kafka import (
-    ConsumerGroupTopicPartitions,
-    KafkaError,
-    KafkaException,
-    Producer,
-    TopicPartition,
-)
+import structlog
+from confluent_kafka import Consumer, KafkaError, KafkaException, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, OffsetSpec  # type: ignore[attr-defined]
 from confluent_kafka.cimpl import NewPartitions, NewTopic
 
@@ -25,6 +20,9 @@ DEAD_LETTERS = "dead-letters"
 
 _HOUR = 3_600_000
 _ADMIN_SECONDS = 3
+_OPENING_SECONDS = 30
+
+_log = structlog.get_logger()
 
 
 def topic(settings: Settings, name: str) -> str:
@@ -79,10 +77,20 @@ def create_topics(settings: Settings) -> None:
                 continue
             if failure and failure.args[0].code() != KafkaError.TOPIC_ALREADY_EXISTS:
                 raise failure
-        # The controller answers before the brokers have heard of a new topic.
-        names, end = {topic(settings, lane) for lane in Lane}, time.monotonic() + 15
-        while names - admin.list_topics(timeout=15).topics.keys() and time.monotonic() < end:
-            time.sleep(0.05)
+    _wait_until_served(settings)
+
+
+def _wait_until_served(settings: Settings) -> None:
+    """The controller answers before a broker lists a new partition, and the broker lists it before
+    it takes requests for it. A partition that stays offline must not stop an upgrade."""
+    monitor, end = Monitor(settings), time.monotonic() + _OPENING_SECONDS
+    while time.monotonic() < end:
+        with suppress(ProblemError):
+            if min(map(len, monitor.partitions().values())) >= settings.kafka_partitions:
+                monitor.lag()  # Asks every partition's leader, and every group's coordinator.
+                return
+        time.sleep(0.05)
+    _log.warning("Kafka does not yet answer for every partition and consumer group")
 
 
 class Monitor:
@@ -108,21 +116,25 @@ class Monitor:
         return {lane: self._lag(partitions) for lane, partitions in self.partitions().items()}
 
     def _lag(self, partitions: list[TopicPartition]) -> int:
-        group, limit = partitions[0].topic, {"request_timeout": _ADMIN_SECONDS}
+        committed = self._committed(partitions)
+        starts = self._offsets(partitions, OffsetSpec.earliest())  # type: ignore[no-untyped-call]
+        ends = self._offsets(partitions, OffsetSpec.latest())  # type: ignore[no-untyped-call]
+        return sum(max(0, ends[place] - max(place.offset, starts[place])) for place in committed)
+
+    def _offsets(
+        self, partitions: list[TopicPartition], spec: OffsetSpec
+    ) -> dict[TopicPartition, int]:
         with self._admin() as admin:
-            starts, ends = (
-                admin.list_offsets(dict.fromkeys(partitions, spec), **limit)
-                for spec in (OffsetSpec.earliest(), OffsetSpec.latest())  # type: ignore[no-untyped-call]
-            )
-            request = [ConsumerGroupTopicPartitions(group, partitions)]
-            committed = admin.list_consumer_group_offsets(request, **limit)[group].result()
-            return sum(
-                max(
-                    0,
-                    ends[place].result().offset - max(place.offset, starts[place].result().offset),
-                )
-                for place in committed.topic_partitions
-            )
+            asked = dict.fromkeys(partitions, spec)
+            answers = admin.list_offsets(asked, request_timeout=_ADMIN_SECONDS)
+            return {place: answer.result().offset for place, answer in answers.items()}
+
+    def _committed(self, partitions: list[TopicPartition]) -> list[TopicPartition]:
+        """Asks through a consumer that never joins its group. An admin client can ask too, but
+        librdkafka 2.16 then crashes the process if the coordinator is moving or starting."""
+        own = {"group.id": partitions[0].topic, "enable.auto.commit": False}
+        with outages(), closing(Consumer({**client_config(self._settings), **own})) as reader:
+            return reader.committed(partitions, timeout=_ADMIN_SECONDS)
 
     @contextmanager
     def _admin(self) -> Iterator[AdminClient]:
