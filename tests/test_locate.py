@@ -8,6 +8,7 @@ import veilway
 from infra.stack.deployment import Deployment
 from infra.stack.process import free_port
 from tests.support.operator import Operator, bearer
+from tests.support.pairs import meddled
 from tests.support.reference import RandomVenue
 
 
@@ -93,6 +94,44 @@ def test_a_scan_of_new_access_points_finds_the_new_map(operator, hall):
     hall.names = [f"beacon-{index}" for index in range(len(hall.names))]
     operator.put_venue("hall", hall)
     hall.locate(venue)
+
+
+def test_a_platform_that_changes_layouts_asks_one_question_a_call(operator, hall):
+    """After the first layout, its requests are the same whatever the scan hears of the others."""
+    names = hall.names
+
+    def requests(scan):
+        seen, layouts = [], iter("abcde")
+
+        def meddle(request, response):
+            seen.append((request.url.path, len(request.content)))
+            if request.method == "GET":  # Each layout is stale by the time that it is used.
+                store_next()
+            return response
+
+        def store_next():
+            letter = next(layouts, "z")
+            hall.names = [f"{letter}-{name}" for name in names]
+            operator.put_venue("hall", hall)
+
+        store_next()
+        with pytest.raises(veilway.UnavailableError):
+            operator.client(str(len(scan)), **meddled(operator, meddle)).venue("hall").locate(scan)
+        return seen
+
+    heard = {f"{letter}-{names[0]}": -60 for letter in "bcd"}
+    assert requests({"elsewhere": -60}) == requests(heard)
+
+
+def test_a_scan_that_hears_nothing_of_a_new_map_gives_no_fix(operator, hall):
+    venue, scan = operator.client().venue("hall"), hall.scan(hall.listen())
+    venue.locate(scan)
+    hall.names = [f"beacon-{index}" for index in range(len(hall.names))]
+    operator.put_venue("hall", hall)
+    for _ in range(2):
+        with pytest.raises(veilway.NothingHeardError):
+            venue.locate(scan)
+        assert operator.usage("transactions") == 2
 
 
 def test_a_new_epoch_voids_stock_and_the_device_recovers(operator, hall):

@@ -31,41 +31,50 @@ pub(super) struct Session<T> {
 }
 
 impl<T> Session<T> {
+    /// Staying silent tells the platform that the scan hears nothing of a layout, and a platform
+    /// can serve any layout. So only the first is met with silence. After it, a scan that hears
+    /// nothing goes through the same steps as any other.
     pub async fn locate(&self, scan: &[(String, f64)]) -> Result<Located> {
-        self.with_current_map(|venue| async move {
+        let attempt = |venue: Arc<Venue>, is_first: bool| async move {
             let fingerprint = (venue.fingerprint(scan))
                 .map(Zeroizing::new)
                 .map_err(Error::invalid_input)?;
-            if fingerprint.is_empty() {
+            if is_first && fingerprint.is_empty() {
                 return Err(Error::NothingHeard);
             }
-            let stocked = match self.shelf.take(Item::Fix, &venue)? {
-                Some(stocked) => stocked,
-                None if venue.shape().allows_direct() => {
-                    let fix = self.locate_directly(&venue, &fingerprint).await?;
-                    return Ok(Located {
-                        fix,
-                        stocked: false,
-                    });
-                }
-                None => {
-                    let slot = self.shelf.take(Item::Slot, &venue)?;
-                    self.garble(&venue, slot.ok_or(Error::StockRequired)?)
-                        .await?
-                }
-            };
-            let expires = stocked.expires;
-            let (state, request) = stocked.spend(&venue, &fingerprint);
-            let fix = state.finish(&self.stock_step("release", request, expires).await?)?;
-            Ok(Located { fix, stocked: true })
-        })
-        .await
+            let located = self.fix(&venue, &fingerprint).await?;
+            Ok((!fingerprint.is_empty()).then_some(located))
+        };
+        let located = self.with_current_map(attempt).await?;
+        located.ok_or(Error::NothingHeard)
+    }
+
+    async fn fix(&self, venue: &Venue, fingerprint: &Fingerprint) -> Result<Located> {
+        let stocked = match self.shelf.take(Item::Fix, venue)? {
+            Some(stocked) => stocked,
+            None if venue.shape().allows_direct() => {
+                let fix = self.locate_directly(venue, fingerprint).await?;
+                return Ok(Located {
+                    fix,
+                    stocked: false,
+                });
+            }
+            None => {
+                let slot = self.shelf.take(Item::Slot, venue)?;
+                self.garble(venue, slot.ok_or(Error::StockRequired)?)
+                    .await?
+            }
+        };
+        let expires = stocked.expires;
+        let (state, request) = stocked.spend(venue, fingerprint);
+        let fix = state.finish(&self.stock_step("release", request, expires).await?)?;
+        Ok(Located { fix, stocked: true })
     }
 
     pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
         // An app that tops up before going in should learn here that its stock is stale.
         self.refresh(self.shelf.layout()?).await?;
-        self.with_current_map(|venue| async move {
+        self.with_current_map(|venue, _| async move {
             let start = self.shelf.count(Item::Fix, &venue)?;
             for done in start..total {
                 self.platform
@@ -88,7 +97,8 @@ impl<T> Session<T> {
         .await
     }
 
-    async fn with_current_map<R, F>(&self, attempt: impl Fn(Arc<Venue>) -> F) -> Result<R>
+    /// `attempt` gets the layout, and whether this is the call's first attempt.
+    async fn with_current_map<R, F>(&self, attempt: impl Fn(Arc<Venue>, bool) -> F) -> Result<R>
     where
         F: Future<Output = Result<R>>,
     {
@@ -96,8 +106,8 @@ impl<T> Session<T> {
             Some(venue) => venue,
             None => self.refresh(None).await?,
         };
-        for _ in 0..ATTEMPTS {
-            match attempt(venue.clone()).await {
+        for number in 0..ATTEMPTS {
+            match attempt(venue.clone(), number == 0).await {
                 Err(error) if error.is_void() => {}
                 Err(error) if error.is_refusal(STALE_MAP) => {
                     venue = self.refresh(Some(venue)).await?
