@@ -1,7 +1,11 @@
 """Face login through the SDK and HTTP, on both platforms."""
 
+import json
+import sqlite3
 import time
+from contextlib import closing, suppress
 
+import httpx
 import jwt
 import numpy as np
 import pytest
@@ -11,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from infra.stack.process import wait_until
 from tests.support.faces import FaceReference
 from tests.support.operator import Operator, bearer, metric
+from tests.support.pairs import meddled
 from tests.support.wire import TappedFace
 
 FACES = FaceReference.random()
@@ -45,8 +50,111 @@ def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
 
     refused = phone.face.verify(STRANGER)
     assert not refused and refused.assertion is None
+    assert login.assertion[:20].encode() not in phone.replies["finish"]
     (usage,) = operator.call("GET", "/usage")
     assert (usage["kind"], usage["transactions"]) == ("face", 2) and usage["cpu_seconds"] > 0.02
+
+
+def test_the_verdict_shows_in_no_size_and_no_log(embedded):
+    def observe(embedding):
+        """What a reader of the network sees of each step, and a reader of the logs."""
+        responses.clear()
+        with suppress(veilway.LockedOutError):
+            verdicts.append(face.verify(embedding, nonce="nonce").accepted)
+        log = embedded.processes["gateway"].log.read_text().splitlines()
+        own = (json.loads(line) for line in log if operator.name in line)
+        lines = {line.pop("job"): line for line in own}
+        return [
+            (len(one.content), lines[one.headers["Veilway-Job"]] | {"timestamp": None})
+            for one in responses
+        ]
+
+    responses, verdicts = [], []
+    with Operator(embedded) as operator:
+        operator.calibrate(FACES)
+        operator.call("PUT", "/face/policy", {"lockout_attempts": 1, "free_attempts": 1})
+        watched = meddled(operator, lambda _, response: responses.append(response) or response)
+        face = operator.face(operator.client(**watched))
+        face.enrol(OWN)
+        accepted, rejected, locked_out = map(observe, (AGAIN, STRANGER, AGAIN))
+    assert verdicts == [True, False]
+    assert accepted[-1] == rejected[-1] and accepted[0][1] == locked_out[0][1]
+
+
+def test_either_verdict_rewrites_the_templates_row(embedded):
+    def meddle(request, response):
+        with closing(sqlite3.connect(embedded.directory / "data/veilway.sqlite")) as database:
+            query = "SELECT * FROM face_templates WHERE tenant = ?"
+            rows[request.url.path] = database.execute(query, [operator.name]).fetchone()
+        return response
+
+    with Operator(embedded) as operator:
+        operator.calibrate(FACES)
+        operator.face(operator.client()).enrol(OWN)
+        face, rows = operator.client(**meddled(operator, meddle)).face("user"), {}
+        for embedding, accepted in [(AGAIN, True), (STRANGER, False)]:
+            assert face.verify(embedding).accepted == accepted
+            assert rows["/v1/face/release"] != rows["/v1/face/finish"]
+
+
+@pytest.mark.parametrize("code", ["void-entry", "used-entry"])
+def test_no_login_starts_again_by_itself_once_a_reply_is_decrypted(embedded, code):
+    def meddle(request, response):
+        steps.append(step := request.url.path.rpartition("/")[2])
+        is_refused = step == refused and steps.count(step) == 1
+        return httpx.Response(410, json={"code": code, "detail": ""}) if is_refused else response
+
+    with Operator(embedded) as operator:
+        operator.calibrate(FACES)
+        operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
+        operator.face(operator.client()).enrol(OWN)
+        face = operator.client(**meddled(operator, meddle)).face("user")
+        for refused in ("release", "finish"):
+            steps = []
+            with pytest.raises(veilway.UnavailableError):
+                face.verify(AGAIN)
+            assert (steps.count("probe"), steps[-1]) == (1, refused)
+        refused, steps = "probe", []
+        assert face.verify(AGAIN)
+
+
+def test_the_models_that_a_login_tries_do_not_depend_on_the_face(embedded):
+    def meddle(request, response):
+        if request.url.path.endswith("/probe"):
+            probes.append(len(request.content))
+            return httpx.Response(404, json={"code": "not-enrolled", "detail": ""})
+        return response
+
+    with Operator(embedded) as operator:
+        operator.calibrate(FACES)
+        client = operator.client(**meddled(operator, meddle))
+        operator.face(client).enrol(OWN)
+        # A refused enrolment leaves its model on the device. This one takes only faces near OWN.
+        near = {"mean": FACES.embeddings[2].tolist(), "radius": 0.2, "threshold": 1}
+        operator.call("PUT", "/face/calibrations/default", near)
+        with pytest.raises(veilway.AuthenticationError):
+            client.face("user", grant=lambda _: "0" * 32).enrol(OWN)
+        for embedding in (AGAIN, STRANGER):
+            probes = []
+            with pytest.raises(veilway.NotEnrolledError):
+                client.face("user").verify(embedding)
+            assert len(probes) == 2 and len(set(probes)) == 1
+
+
+def test_an_embedding_of_another_length_than_the_template_costs_no_attempt(embedded):
+    longer = FaceReference.random(values=256)
+    with Operator(embedded) as operator:
+        operator.calibrate(FACES)
+        face = operator.face(client := operator.client())
+        face.enrol(OWN)
+        operator.calibrate(longer)
+        with pytest.raises(veilway.AuthenticationError):
+            client.face("user", grant=lambda _: "0" * 32).enrol(longer.embeddings[0])
+        with pytest.raises(veilway.InvalidInputError, match="256 values, and model default has"):
+            face.verify(longer.embeddings[1])
+        templates = operator.call("GET", "/face/templates?user=user")
+        assert [one["attempts"] for one in templates] == [0]
+        assert face.verify(AGAIN)
 
 
 def test_each_device_and_user_has_its_own_template_to_replace_and_delete(operator, phone):

@@ -57,6 +57,8 @@ class Step:
     """Whether it starts from nothing, so that refusing it wastes no one-time material."""
     completes: bool = False
     """Whether it ends a transaction."""
+    discreet: bool = False
+    """Whether its outcome and its duration would tell of a user, and so stay out of the logs."""
 
 
 @dataclass(frozen=True)

@@ -103,9 +103,10 @@ def _change(work: Work, header: face.Header) -> Effect:
 
 
 def _finish(work: Work, user: str, enrolled: Enrolled, entry: Entry) -> bytes:
-    if not face.is_accepted(work.job.body, entry.secret(KIND)):
-        return face.verdict(None)
-    work.platform.store.templates.accept(enrolled, entry.id)
+    """Both verdicts take the same work, so that neither shows in the time."""
+    accepted = face.is_accepted(work.job.body, entry.secret(KIND))
+    templates = work.platform.store.templates
+    work.writes.append(lambda into: templates.conclude(into, enrolled, entry.id, accepted))
     assertion = Assertions(work.platform.master).sign(
         entry.device.tenant,
         user,
@@ -113,7 +114,7 @@ def _finish(work: Work, user: str, enrolled: Enrolled, entry: Entry) -> bytes:
         entry.id,
         entry.expires_at - _ATTEMPT_SECONDS,
     )
-    return face.verdict(assertion)
+    return face.verdict(work.job.body, accepted, assertion)
 
 
 def _binding(enrolled: Enrolled) -> Binding:

@@ -29,13 +29,14 @@ class Runner:
         if feature is None or job.step not in feature.steps:
             # During an upgrade, the retry may reach a newer worker.
             return ProblemError(Code.UNAVAILABLE, "no worker knows this step yet")
-        start = time.perf_counter()
+        step, start = feature.steps[job.step], time.perf_counter()
         with structlog.contextvars.bound_contextvars(job=job.id):
-            reply = self._reply(feature, Work(self._platform, job), feature.steps[job.step])
+            reply = self._reply(feature, Work(self._platform, job), step)
             seconds = time.perf_counter() - start
             outcome = "ok" if isinstance(reply, bytes) else reply.code.value
             where = {"tenant": job.device.tenant, "kind": job.kind, "step": job.step}
-            _log.info("job done", **where, outcome=outcome, seconds=round(seconds, 4))
+            how = {} if step.discreet else {"outcome": outcome, "seconds": round(seconds, 4)}
+            _log.info("job done", **where, **how)
         metrics.JOBS.labels(job.kind, job.step, outcome).inc()
         metrics.JOB_SECONDS.labels(job.kind, job.step).observe(seconds)
         return reply
@@ -70,10 +71,12 @@ class Runner:
     def _record(self, work: Work, step: Step, answer: bytes | None) -> None:
         """A refusal costs something too. It has its own id, as a retry may yet be answered."""
         store, job, extra = self._platform.store, work.job, work.extra
-        settled = [] if answer is None else work.claims
+        settled, writes = ([], []) if answer is None else (work.claims, work.writes)
         digest = hashlib.sha256(answer or b"").digest()
         with store.database.write() as connection:
             firsts = [store.ledger.settle(connection, claim, digest) for claim in settled]
+            for write in writes:
+                write(connection)
             usage = self._meter.read(
                 f"{job.id}-refused" if answer is None else job.id,
                 job.device.tenant,

@@ -1,10 +1,11 @@
 """What a feature's handler is given, and what it must provide."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
+from sqlalchemy import Connection
 from veilway_core import ProtocolError
 from veilway_platform import metrics, stacks
 from veilway_platform.assembly import Platform
@@ -31,6 +32,8 @@ class Work:
     platform: Platform
     job: Job
     claims: list[Claim] = field(default_factory=list)
+    writes: list[Callable[[Connection], None]] = field(default_factory=list)
+    """Made in the transaction that records the reply, each time that the job is answered."""
     extra: Extra = field(default_factory=Extra)
 
     def expect_step(self, named: str) -> None:

@@ -6,7 +6,9 @@ use num_bigint::BigUint;
 use veilway_blocks::{Block, Prg};
 use veilway_joye_libert::{Error as Refusal, Probe, SecretKey, Template};
 use veilway_protocols::face::device::{Probing, Releasing};
-use veilway_protocols::face::messages::{Blinded, Request, Step, context};
+use veilway_protocols::face::messages::{
+    Blinded, CheckedCircuit, Request, Step, context, label_hash,
+};
 use veilway_protocols::face::platform::{self, Enrolled};
 use veilway_protocols::face::{Invitation, Model};
 use veilway_protocols::{Error, Result, wire};
@@ -72,10 +74,10 @@ impl Attempt {
     fn answer(&self, request: &[u8]) -> Result<Vec<u8>> {
         match wire::decode::<Request>(request)?.step {
             Step::Probe { probe, .. } => self.probe(probe),
-            Step::Release { transfer, .. } => {
-                platform::release(&self.secret, self.threshold, transfer)
+            Step::CheckedRelease { transfer, .. } => {
+                platform::release(&self.secret, self.threshold, transfer, true)
             }
-            Step::Finish {
+            Step::PaddedFinish {
                 continuation,
                 label,
                 ..
@@ -310,6 +312,49 @@ fn a_guessed_label_is_refused() {
         guess[request.len() - 16 + bit / 8] ^= 1 << (bit % 8);
         assert_eq!(attempt.answer(&guess), Err(Error::Undecodable));
     }
+}
+
+#[test]
+fn a_platform_gets_back_only_one_of_two_labels_that_it_has_committed_to() {
+    let attempt = Attempt::new(&KEY, 40);
+    let (probed, scores) = attempt.scores(&face(0));
+    let blinded = wire::decode(&probed).unwrap();
+    let releasing = || Releasing::new(WHO.0, &blinded, &scores, &[4; 32]).unwrap();
+    let honest = attempt.answer(&releasing().1).unwrap();
+    assert!(releasing().0.next(&honest).is_ok());
+
+    // With other labels for the platform's inputs, the output is a function of the scores.
+    let mut other: CheckedCircuit = wire::decode(&honest).unwrap();
+    other.circuit.label_seed[0] ^= 1;
+    assert_eq!(
+        releasing().0.next(&wire::encode(&other)),
+        Err(Error::Undecodable)
+    );
+    let unchecked = wire::decode::<CheckedCircuit>(&honest).unwrap().circuit;
+    assert_eq!(
+        releasing().0.next(&wire::encode(&unchecked)),
+        Err(Error::Malformed)
+    );
+}
+
+#[test]
+fn the_order_of_the_hashes_does_not_give_the_verdict_away() {
+    let mut attempt = Attempt::new(&KEY, 41);
+    let (probed, scores) = attempt.scores(&face(0));
+    let blinded = wire::decode(&probed).unwrap();
+    let mut positions = Vec::from_iter((0..12).map(|number| {
+        attempt.threshold = THRESHOLD + number;
+        let (state, request) = Releasing::new(WHO.0, &blinded, &scores, &[4; 32]).unwrap();
+        let reply = attempt.answer(&request).unwrap();
+        let finish = state.next(&reply).unwrap();
+        assert_eq!(attempt.answer(&finish).unwrap(), [1]);
+        let hashes = wire::decode::<CheckedCircuit>(&reply)
+            .unwrap()
+            .output_hashes;
+        hashes[0] == label_hash(finish.last_chunk().unwrap())
+    }));
+    positions.dedup();
+    assert!(positions.len() > 1);
 }
 
 #[test]

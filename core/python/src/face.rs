@@ -1,7 +1,7 @@
 //! Models, and the platform's side of `face`.
 
 use pyo3::prelude::*;
-use veilway_protocols::face::messages::{Request, Step, Verdict};
+use veilway_protocols::face::messages::{PaddedVerdict, Request, Step, Verdict};
 use veilway_protocols::face::platform::{self, Enrolled};
 use veilway_protocols::face::{self, Profile};
 use veilway_protocols::{EntryId, Error, Seed, check_text, wire};
@@ -116,8 +116,12 @@ impl FaceHeader {
                     ..header("probe", EntryId::default())
                 }
             }
-            Step::Release { entry, .. } => header("release", entry),
-            Step::Finish { entry, .. } => header("finish", entry),
+            Step::Release { entry, .. } | Step::CheckedRelease { entry, .. } => {
+                header("release", entry)
+            }
+            Step::Finish { entry, .. } | Step::PaddedFinish { entry, .. } => {
+                header("finish", entry)
+            }
         })
     }
 }
@@ -161,7 +165,10 @@ pub fn answer_release(
     threshold: u16,
 ) -> PyResult<Vec<u8>> {
     compute(py, || match wire::decode::<Request>(request)?.step {
-        Step::Release { transfer, .. } => platform::release(&secret, threshold, transfer),
+        Step::Release { transfer, .. } => platform::release(&secret, threshold, transfer, false),
+        Step::CheckedRelease { transfer, .. } => {
+            platform::release(&secret, threshold, transfer, true)
+        }
         _ => Err(Error::Malformed),
     })
 }
@@ -173,12 +180,25 @@ pub fn is_accepted(py: Python, request: &[u8], secret: Seed) -> PyResult<bool> {
             continuation,
             label,
             ..
+        }
+        | Step::PaddedFinish {
+            continuation,
+            label,
+            ..
         } => platform::finish(&secret, continuation, label),
         _ => Err(Error::Malformed),
     })
 }
 
+/// `assertion` is the one that an accepted face gets. A rejected one gets only its length.
 #[pyfunction]
-pub fn verdict(assertion: Option<String>) -> Vec<u8> {
-    wire::encode(&Verdict { assertion })
+pub fn verdict(request: &[u8], accepted: bool, assertion: String) -> PyResult<Vec<u8>> {
+    Ok(
+        match wire::decode::<Request>(request).map_err(refusal)?.step {
+            Step::Finish { .. } => wire::encode(&Verdict {
+                assertion: accepted.then_some(assertion),
+            }),
+            _ => wire::encode(&PaddedVerdict::new(accepted, &assertion)),
+        },
+    )
 }

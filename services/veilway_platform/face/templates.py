@@ -1,13 +1,13 @@
 """Encrypted templates, one for each user and device, and the attempts on them.
 
-A method that takes a connection belongs in the transaction of the claim that allows it.
+A method that takes a connection belongs in a transaction of the claim that allows it.
 """
 
 import secrets
 import time
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, case, literal, select
 from veilway_core import face
 
 from veilway_platform.face.documents import Calibration, Policy, Template
@@ -106,11 +106,20 @@ class Templates:
             wait = min(policy.back_off_seconds << doublings, DAY)
             connection.execute(update.values(not_before=now + 1 + wait))
 
-    def accept(self, enrolled: Enrolled, entry: bytes) -> None:
-        """Forgets the attempts up to `entry`, unless another has been issued since."""
+    def conclude(
+        self, connection: Connection, enrolled: Enrolled, entry: bytes, accepted: bool
+    ) -> None:
+        """If `accepted`, forgets the attempts up to `entry`, unless another has been issued since.
+
+        Either verdict clears `last_attempt`. SQLite is quicker over a row that stays as it is,
+        which would show a rejection.
+        """
+        values = {
+            name: case((literal(accepted), _FRESH[name]), else_=_table.c[name])
+            for name in ("attempts", "not_before")
+        }
         update = _table.update().where(_is(enrolled), _table.c.last_attempt == entry)
-        with self._database.write() as connection:
-            connection.execute(update.values(_FRESH))
+        connection.execute(update.values(**values, last_attempt=None))
 
     def of_user(self, tenant: str, user: str) -> list[Template]:
         columns = _table.c["model", "threshold", "attested", "enrolled_at", "attempts"]

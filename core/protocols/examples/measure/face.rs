@@ -24,8 +24,8 @@ fn answer(enrolled: &Enrolled, request: &[u8]) -> Result<Vec<u8>> {
         Step::Probe { nonce, probe, .. } => {
             platform::probe(enrolled, ([0; 16], secret), (user, nonce), probe, &[])
         }
-        Step::Release { transfer, .. } => platform::release(secret, 1, transfer),
-        Step::Finish {
+        Step::CheckedRelease { transfer, .. } => platform::release(secret, 1, transfer, true),
+        Step::PaddedFinish {
             continuation,
             label,
             ..

@@ -5,10 +5,10 @@ use veilway_ot::{Receiver, ReceiverKeys};
 use zeroize::Zeroizing;
 
 use super::decision::{CIRCUIT, PLATFORM_BITS, device_input};
-use super::messages::{self, Step, context, request};
+use super::messages::{self, Step, context, label_hash, request};
 use super::{Model, Vector, enrolment};
 use crate::labels::{Labels, expand_labels};
-use crate::{EntryId, Result, Seed, check_text, derive, wire};
+use crate::{EntryId, Error, Result, Seed, check_text, derive, wire};
 
 /// Waits for the masked scores.
 pub struct Probing<'a> {
@@ -72,20 +72,30 @@ impl<'a> Releasing<'a> {
         let (entry, transfer) = (blinded.entry, &transfer);
         Ok((
             Self { user, entry, keys },
-            request(user, Step::Release { entry, transfer }),
+            request(user, Step::CheckedRelease { entry, transfer }),
         ))
     }
 
     /// Takes the reply to `release`, and returns the request for `finish`.
+    ///
+    /// Only one of two labels that the platform has committed to goes back. Unchecked, the output
+    /// of a circuit of its own making could carry 128 bits of the scores.
     pub fn next(self, reply: &[u8]) -> Result<Vec<u8>> {
-        let circuit: messages::Circuit = wire::decode(reply)?;
+        let messages::CheckedCircuit {
+            circuit,
+            output_hashes,
+        } = wire::decode(reply)?;
         let own = Labels::new(self.keys.receive_labels(circuit.corrections)?);
         let labels =
             Labels::new([&own[..], &expand_labels(&circuit.label_seed, PLATFORM_BITS)].concat());
-        let step = Step::Finish {
+        let label = veilway_garbling::evaluate(&CIRCUIT, circuit.tables, &labels)?[0].to_bytes();
+        if !output_hashes.contains(&label_hash(&label)) {
+            return Err(Error::Undecodable);
+        }
+        let step = Step::PaddedFinish {
             entry: self.entry,
             continuation: circuit.continuation,
-            label: veilway_garbling::evaluate(&CIRCUIT, circuit.tables, &labels)?[0].to_bytes(),
+            label,
         };
         Ok(request(self.user, step))
     }

@@ -35,14 +35,27 @@ pub enum Step<'a> {
         #[serde(with = "serde_bytes")]
         probe: &'a [u8],
     },
-    /// One OT per bit of the masked scores. Gets [`Circuit`].
+    /// Release 1's form of [`Self::CheckedRelease`]. Gets [`Circuit`].
     Release {
         entry: EntryId,
         #[serde(with = "serde_bytes")]
         transfer: &'a [u8],
     },
-    /// The circuit's output. Gets [`Verdict`].
+    /// Release 1's form of [`Self::PaddedFinish`]. Gets [`Verdict`].
     Finish {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        continuation: &'a [u8],
+        label: [u8; 16],
+    },
+    /// One OT per bit of the masked scores. Gets [`CheckedCircuit`].
+    CheckedRelease {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        transfer: &'a [u8],
+    },
+    /// The circuit's output. Gets [`PaddedVerdict`].
+    PaddedFinish {
         entry: EntryId,
         #[serde(with = "serde_bytes")]
         continuation: &'a [u8],
@@ -73,6 +86,41 @@ pub struct Circuit<'a> {
     pub continuation: &'a [u8],
 }
 
+/// A circuit, and the [`label_hash`] of each output label. They are sorted, which says nothing of
+/// which is which.
+#[derive(Serialize, Deserialize)]
+pub struct CheckedCircuit<'a> {
+    #[serde(borrow)]
+    pub circuit: Circuit<'a>,
+    pub output_hashes: [[u8; 32]; 2],
+}
+
+/// The signed assertion if the face was accepted, and else as many spaces.
+#[derive(Serialize, Deserialize)]
+pub struct PaddedVerdict {
+    accepted: bool,
+    assertion: String,
+}
+
+impl PaddedVerdict {
+    /// `assertion` is the one that an accepted face would get.
+    pub fn new(accepted: bool, assertion: &str) -> Self {
+        let assertion = if accepted {
+            assertion.into()
+        } else {
+            " ".repeat(assertion.len())
+        };
+        Self {
+            accepted,
+            assertion,
+        }
+    }
+
+    pub fn assertion(self) -> Option<String> {
+        self.accepted.then_some(self.assertion)
+    }
+}
+
 /// The signed assertion, if the face was accepted.
 #[derive(Serialize, Deserialize)]
 pub struct Verdict {
@@ -82,6 +130,11 @@ pub struct Verdict {
 /// The bytes of `user`'s request.
 pub fn request(user: &str, step: Step) -> Vec<u8> {
     wire::encode(&Request { user, step })
+}
+
+/// Commits the platform to an output label, without giving it away.
+pub fn label_hash(label: &[u8; 16]) -> [u8; 32] {
+    blake3::derive_key("veilway face 2 output label", label)
 }
 
 /// What a probe's proof is bound to, besides the key.

@@ -5,7 +5,8 @@
 //! 1. `probe`: the device sends its probe, encrypted and proven small. It gets the squared
 //!    distance and the probe's squared length, each under a mask that it cannot shift.
 //! 2. `release`: it feeds both to a garbled circuit, which unmasks and compares them.
-//! 3. `finish`: it returns the output label, which only the platform can read.
+//! 3. `finish`: it returns the output label, which only the platform can read, if that is one of
+//!    the two that the platform has committed to.
 //!
 //! # What leaks
 //!

@@ -57,12 +57,18 @@ impl Model {
         blake3::derive_key("veilway face 1 model", &wire::encode(self))
     }
 
-    /// Subtracts the mean, scales to length 128 and rounds, with ties to even.
-    pub fn encode(&self, embedding: &[f64]) -> Result<Vector> {
+    /// Checks the number of values alone, which says nothing of the face.
+    pub fn check_length(&self, embedding: &[f64]) -> Result<()> {
         let (name, wanted, given) = (&self.name, self.mean.len(), embedding.len());
         require(given == wanted, || {
             format!("the embedding has {given} values, and model {name} has {wanted}")
-        })?;
+        })
+    }
+
+    /// Subtracts the mean, scales to length 128 and rounds, with ties to even.
+    pub fn encode(&self, embedding: &[f64]) -> Result<Vector> {
+        let name = &self.name;
+        self.check_length(embedding)?;
         require(embedding.iter().all(|value| value.is_finite()), || {
             "the embedding holds NaN or an infinity".into()
         })?;

@@ -11,7 +11,7 @@ use veilway_ot::Sender;
 use zeroize::Zeroizing;
 
 use super::decision::{CIRCUIT, DEVICE_BITS, platform_input};
-use super::messages::{self, context};
+use super::messages::{self, context, label_hash};
 use crate::labels::{Labels, expand_labels, flip};
 use crate::{EntryId, Error, Result, Seed, derive, sealing, wire};
 
@@ -50,8 +50,8 @@ pub fn probe(
     }))
 }
 
-/// Garbles the decision "distance < `threshold`".
-pub fn release(secret: &Seed, threshold: u16, transfer: &[u8]) -> Result<Vec<u8>> {
+/// Garbles the decision "distance < `threshold`". A device of release 1 asks for it unchecked.
+pub fn release(secret: &Seed, threshold: u16, transfer: &[u8], checked: bool) -> Result<Vec<u8>> {
     let keys = sender(secret).extend(0, DEVICE_BITS, transfer)?;
     let input = platform_input(&blinding(secret, 0).masks(), threshold);
 
@@ -74,7 +74,7 @@ pub fn release(secret: &Seed, threshold: u16, transfer: &[u8]) -> Result<Vec<u8>
     let zeros = Labels::new([&theirs[..], &own].concat());
     let no = Labels::new(garbler.garble(&CIRCUIT, &zeros, &mut tables));
     let outputs = Zeroizing::new([no[0], no[0] ^ *offset]);
-    Ok(wire::encode(&messages::Circuit {
+    let circuit = messages::Circuit {
         corrections: &corrections,
         tables: &tables,
         label_seed,
@@ -82,6 +82,15 @@ pub fn release(secret: &Seed, threshold: u16, transfer: &[u8]) -> Result<Vec<u8>
             &derive(secret, "continuation"),
             bytemuck::cast_slice(&*outputs),
         ),
+    };
+    if !checked {
+        return Ok(wire::encode(&circuit));
+    }
+    let mut output_hashes = outputs.map(|label| label_hash(&label.to_bytes()));
+    output_hashes.sort_unstable();
+    Ok(wire::encode(&messages::CheckedCircuit {
+        circuit,
+        output_hashes,
     }))
 }
 

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use veilway_joye_libert::SecretKey;
 use veilway_protocols::face::device::Probing;
-use veilway_protocols::face::messages::{Step, Verdict, request};
-use veilway_protocols::face::{Enrolment, Invitation, Model};
+use veilway_protocols::face::messages::{PaddedVerdict, Step, request};
+use veilway_protocols::face::{Enrolment, Invitation, Model, Vector};
 use veilway_protocols::{EntryId, wire};
 
 use super::Face;
@@ -76,43 +76,59 @@ impl<T> Session<T> {
 
     pub async fn verify(&self, embedding: &[f64], nonce: &str) -> Result<Option<String>> {
         let key = self.keyring.key()?.ok_or(Error::NotEnrolled)?;
-        let mut refusal = Error::NotEnrolled;
+        let name = &self.face.model;
         // There are several only after an enrolment that failed. A wrong one costs no attempt.
-        for model in self.keyring.models()? {
-            match self.attempt(&key, &model, embedding, nonce).await {
-                Err(Error::NotEnrolled) => {}
-                Err(error @ Error::InvalidInput(_)) => refusal = error,
+        let (named, others): (Vec<_>, Vec<_>) =
+            (self.keyring.models()?.into_iter()).partition(|model| model.name == *name);
+        let mut models = named.clone();
+        models.retain(|model| model.check_length(embedding).is_ok());
+        for (model, probe) in models.iter().zip(probes(&models, embedding)?) {
+            let probed = match self.probe(&key, model, &probe, nonce).await {
+                Err(Error::NotEnrolled) => continue,
                 // The platform was restored or the template replaced. A new attempt is counted.
+                Err(error) if error.is_void() => self.probe(&key, model, &probe, nonce).await,
+                probed => probed,
+            };
+            let (state, reply) = probed?;
+            // Each reply that the device decrypts can ask one more thing of the face. So from
+            // here on, only the app may try again.
+            return match self.decide(state, &reply).await {
                 Err(error) if error.is_void() => {
-                    return self.attempt(&key, &model, embedding, nonce).await;
+                    Err(Error::Unavailable("it voided the attempt".into()))
                 }
-                result => return result,
-            }
+                result => result,
+            };
         }
-        Err(refusal)
+        for model in &named {
+            model
+                .check_length(embedding)
+                .map_err(Error::invalid_input)?;
+        }
+        Err(others.first().map_or(Error::NotEnrolled, |other| {
+            let enrolled = &other.name;
+            Error::InvalidInput(format!(
+                "the face was enrolled with model {enrolled}, not {name}"
+            ))
+        }))
     }
 
-    async fn attempt(
-        &self,
-        key: &SecretKey,
+    /// Starts an attempt. Its reply is not yet decrypted.
+    async fn probe<'a>(
+        &'a self,
+        key: &'a SecretKey,
         model: &Model,
-        embedding: &[f64],
+        probe: &Vector,
         nonce: &str,
-    ) -> Result<Option<String>> {
-        let Face {
-            user, model: name, ..
-        } = &self.face;
-        if model.name != *name {
-            let enrolled = &model.name;
-            return Err(Error::InvalidInput(format!(
-                "the face was enrolled with model {enrolled}, not {name}"
-            )));
-        }
-        let probe = model.encode(embedding).map_err(Error::invalid_input)?;
-        let (state, request) = Probing::new(key, model, (user, nonce), probe, &random())?;
-        let (state, request) = state.next(&self.step("probe", request).await?)?;
+    ) -> Result<(Probing<'a>, Vec<u8>)> {
+        let who = (self.face.user.as_str(), nonce);
+        let (state, request) = Probing::new(key, model, who, probe.clone(), &random())?;
+        Ok((state, self.step("probe", request).await?))
+    }
+
+    async fn decide(&self, state: Probing<'_>, reply: &[u8]) -> Result<Option<String>> {
+        let (state, request) = state.next(reply)?;
         let request = state.next(&self.step("release", request).await?)?;
-        Ok(wire::decode::<Verdict>(&self.step("finish", request).await?)?.assertion)
+        Ok(wire::decode::<PaddedVerdict>(&self.step("finish", request).await?)?.assertion())
     }
 
     async fn step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
@@ -120,4 +136,21 @@ impl<T> Session<T> {
             .job(format!("/v1/face/{name}"), request, Duration::ZERO)
             .await
     }
+}
+
+/// A probe for each model, unless none of them takes the embedding.
+///
+/// One that does not gets zeros, which are never accepted. The platform chose these models, so
+/// passing over it would tell the platform where the embedding lies.
+fn probes(models: &[Model], embedding: &[f64]) -> Result<Vec<Vector>> {
+    let encoded = Vec::from_iter(models.iter().map(|model| model.encode(embedding)));
+    if let Some(Err(error)) = encoded.first()
+        && encoded.iter().all(|probe| probe.is_err())
+    {
+        return Err(Error::invalid_input(error.clone()));
+    }
+    let or_zeros = |(probe, model): (std::result::Result<Vector, _>, &Model)| {
+        probe.unwrap_or_else(|_| vec![0; model.mean.len()].into())
+    };
+    Ok(encoded.into_iter().zip(models).map(or_zeros).collect())
 }
