@@ -129,6 +129,12 @@ def test_providers(operator):
     assert phone("match", "bikes", "cells", ours) == ours @ theirs
     assert phone("match", "bikes", "other", ours) == {"error": "Provider"}
 
+    assert phone("bundle", legs, "rail") is False
+    bikes, rail = (one["signing_key"] for one in operator.call("GET", "/providers"))
+    for key, outcome in [(bikes, {"error": "ProviderKey"}), (rail, "3.70")]:
+        assert phone("pin", "rail", key) is None
+        assert phone("invoice", legs, "bikes") == outcome
+
 
 def test_a_kotlin_device_meets_a_python_one(operator):
     phone, friend = Puppet(operator), operator.client()

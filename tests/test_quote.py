@@ -12,7 +12,7 @@ from veilway_edge.keys import add_key
 
 from infra.stack.deployment import Deployment
 from infra.stack.process import wait_until
-from tests.support.edges import Edge, plans
+from tests.support.edges import Edge, plans, relisted
 from tests.support.fixtures import fresh_settings
 from tests.support.operator import Operator, bearer
 from tests.support.wire import TappedDevice, flip
@@ -69,8 +69,11 @@ def test_every_scheme_and_flow_gives_the_totals(operator, edges):
             # 85% of 3.70 is 3.145, and half a cent is rounded up.
             bundled = client.quote([RAIL, BIKE], scheme=scheme, flow=flow, bundle="rail")
             assert (str(bundled.total), bundled.metres) == ("3.15", 18_200)
-    assert client.quote([RAIL], bundle="rail").total == Decimal("2.58")
-    assert client.quote([RAIL, BIKE], bundle="bikes").total == Decimal("3.70")
+            assert (quote.bundle_applied, bundled.bundle_applied) == (None, True)
+    alone = client.quote([RAIL], bundle="rail")
+    assert (alone.total, alone.bundle_applied) == (Decimal("2.58"), False)
+    no_offer = client.compare([[RAIL, BIKE]] * 16, bundle="bikes")[-1]
+    assert (no_offer.total, no_offer.bundle_applied) == (Decimal("3.70"), False)
     (usage,) = operator.call("GET", "/usage")
     assert (usage["kind"], usage["transactions"]) == ("quote", 14)
 
@@ -130,11 +133,11 @@ def test_what_cannot_be_priced_is_refused_by_name(operator, edges):
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_an_invoice_is_recorded_once_and_a_report_is_one_sum(operator, edges, scheme):
     client, bill = operator.client(), {"account": "c-17", "reference": "trip 1", "scheme": scheme}
-    for legs in ([BIKE, RAIL], [BIKE]):
-        assert client.invoice(legs, billing="rail", **bill) == veilway.Receipt(
+    for _ in range(2):
+        assert client.invoice([BIKE, RAIL], billing="rail", **bill) == veilway.Receipt(
             Decimal("3.70"), "USD", False
         )
-    (record,) = (json.loads(path.read_text()) for path in (edges[1].folder / "invoices").iterdir())
+    (record,) = (json.loads(path.read_text()) for path in edges[1].folder.glob("invoices/*.json"))
     assert record.items() >= {"account": "c-17", "reference": "trip 1", "total": "3.70"}.items()
     assert refusal(client.invoice, [RAIL], billing="bikes", **bill) == ("bikes", "no-billing")
     assert refusal(client.invoice, [{**RAIL, "plan": "x"}], billing="rail", **bill) == (
@@ -193,8 +196,8 @@ def test_a_provider_that_is_down_slow_or_broken_is_named(operator, edges):
         "encryption_key": edges[0].published()["encryption_key"],
         "catalogue": {},
     }
-    operator.call("PUT", "/edge/profile", profile, bearer(edges[1].token))
-    assert refusal(operator.client("new").quote, [BIKE, RAIL]) == ("rail", "wrong-key")
+    misled = operator.client("new", **relisted(operator, rail={**profile, "certificate": ""}))
+    assert refusal(misled.quote, [BIKE, RAIL]) == ("rail", "wrong-key")
 
     ghost = Edge(operator, "ghost")
     operator.call("PUT", "/edge/profile", profile, bearer(ghost.token))
@@ -265,3 +268,7 @@ def test_replicas_share_the_work_across_gateways_and_reconnect(servers, tmp_path
         assert 'veilway_edge_tasks_total{outcome="ok",task="price"} 2.0' in httpx.get(page).text
         second.stop()
         assert edge.token not in edge.log.read_text()
+
+
+def test_the_demo_prices_its_sample_trip(veilway):
+    assert "That equals the price in the clear" in veilway("demo", "quote").output

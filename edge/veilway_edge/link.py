@@ -15,6 +15,10 @@ class LinkError(Exception):
     """The platform cannot be reached, or refuses."""
 
 
+class _NoRouteError(LinkError):
+    pass
+
+
 class Link:
     def __init__(self, config: Config) -> None:
         self._http = httpx.Client(timeout=_TIMEOUT)
@@ -27,6 +31,15 @@ class Link:
     def name(self) -> str:
         """What the operator calls this provider."""
         return str(msgspec.json.decode(self._call("GET", "/identity"))["provider"])
+
+    def certify(self, keys: dict[str, str], certificate: bytes) -> bool:
+        """False if the platform is of release 1, and takes no certificate."""
+        document = msgspec.json.encode({**keys, "certificate": certificate.hex()})
+        try:
+            self._call("PUT", "/edge/keys", document)
+        except _NoRouteError:
+            return False
+        return True
 
     def publish(self, profile: dict[str, object]) -> None:
         self._call("PUT", "/edge/profile", msgspec.json.encode(profile))
@@ -55,5 +68,6 @@ class Link:
         if response.is_success:
             return bytes(body)
         if response.headers.get("Content-Type") == "application/problem+json":
-            raise LinkError(f"the platform refuses: {msgspec.json.decode(body)['detail']}")
+            kind = _NoRouteError if response.status_code == 404 else LinkError
+            raise kind(f"the platform refuses: {msgspec.json.decode(body)['detail']}")
         raise LinkError(f"{self._url} answers with HTTP status {response.status_code}")

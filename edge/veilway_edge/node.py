@@ -11,9 +11,10 @@ from prometheus_client import Counter, Gauge, Histogram, start_http_server
 from veilway_core import ProtocolError, tasks
 from veilway_files import InputError
 
-from veilway_edge import quote
+from veilway_edge import billing, quote
 from veilway_edge.link import Link, LinkError
 from veilway_edge.match import answer_match
+from veilway_edge.parcels import WrongKeyError
 from veilway_edge.provider import Loader
 from veilway_edge.statistics.rounds import answer_statistics
 
@@ -53,6 +54,7 @@ class Node:
             threading.Thread(target=self._serve, args=[tray], daemon=True).start()
         while not self.stopping.wait(self._provider.config.reload_seconds):
             self._reload()
+            self._announce()
         end = time.monotonic() + _DRAIN_SECONDS
         while self._busy and time.monotonic() < end:
             time.sleep(0.05)
@@ -66,16 +68,25 @@ class Node:
                 self._provider = provider
                 _log.info("reloaded")
             _STALE.set(0)
-            self._publish()
         except InputError as error:
             _STALE.set(1)
             _log.warning("keeping the files as they were", cause=str(error))
+
+    def _announce(self) -> None:
+        try:
+            if self._published is (provider := self._provider):
+                # The platform may since have been upgraded or restored, or have reset the keys.
+                self._link.certify(provider.public_keys(), provider.certificate)
+            else:
+                self._publish()
         except LinkError:
-            pass  # The polling threads report it, and publish when they get through.
+            self._published = None  # The polling threads try again, and report it.
 
     def _publish(self) -> None:
         with self._publishing:
             if self._published is not (provider := self._provider):
+                if not self._link.certify(provider.public_keys(), provider.certificate):
+                    _log.warning("the keys are listed unsigned until the platform is upgraded")
                 self._link.publish(provider.profile())
                 self._published = provider
                 _CONNECTED.set(1)
@@ -111,7 +122,7 @@ class Node:
         with _SECONDS.labels(name).time():
             try:
                 answer = self._answer(delivery)
-            except quote.WrongKeyError:
+            except WrongKeyError:
                 answer = tasks.Answer(failure="wrong-key")
             except (ProtocolError, msgspec.DecodeError):
                 answer = tasks.Answer(failure="bad-request")
@@ -127,9 +138,9 @@ class Node:
             case tasks.Price():
                 return quote.answer_price(provider, task, delivery.earlier)
             case tasks.BillingKey():
-                return quote.answer_billing_key(provider, task)
+                return billing.answer_billing_key(provider, task)
             case tasks.Bill():
-                return quote.answer_bill(provider, task)
+                return billing.answer_bill(provider, task)
             case tasks.Rate():
                 return quote.answer_rate(provider, task)
             case tasks.Match():

@@ -9,7 +9,7 @@ from veilway_files.vectors import read_vector
 
 from veilway_edge.config import Config, read_config
 from veilway_edge.fares import Passes
-from veilway_edge.keys import read_keys
+from veilway_edge.keys import read_certificate, read_keys
 from veilway_edge.pricing import Pricer
 from veilway_edge.source import Source, stamp
 
@@ -20,15 +20,20 @@ class Provider:
     folder: Path
     """What the configuration's paths are relative to."""
     keys: list[NodeKey]
+    certificate: bytes
+    """That of the first key."""
     pricer: Pricer
     vectors: dict[str, bytes]
+
+    def public_keys(self) -> dict[str, str]:
+        key = self.keys[0]
+        return {"encryption_key": key.encryption_key.hex(), "signing_key": key.signing_key.hex()}
 
     def profile(self) -> dict[str, object]:
         return {
             "currency": self.pricer.currency,
             "digits": self.pricer.digits,
-            "encryption_key": self.keys[0].encryption_key.hex(),
-            "signing_key": self.keys[0].signing_key.hex(),
+            **self.public_keys(),
             "catalogue": self.pricer.catalogue(),
         }
 
@@ -61,8 +66,7 @@ class Loader:
                 config, folder, self._source.read(passes, currency) if self._source else None
             )
             vectors = {name: read_vector(folder / file) for name, file in config.vectors.items()}
-            self._loaded = (
-                versions,
-                Provider(config, folder, read_keys(folder / config.key_file), pricer, vectors),
-            )
+            keys = read_keys(folder / config.key_file)
+            certificate = read_certificate(folder / config.key_file, keys[0])
+            self._loaded = (versions, Provider(config, folder, keys, certificate, pricer, vectors))
         return self._loaded[1]

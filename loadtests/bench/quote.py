@@ -39,7 +39,8 @@ class _Bench:
         add_key(folder / "edge.keys")
         self._provider = Loader(folder / "edge.toml").load()
         self._client = _client.Client(folder, bytes(32), 60)
-        listed = [{"name": name, **self._provider.profile()} for name in "ab"]
+        profile = {**self._provider.profile(), "certificate": self._provider.certificate.hex()}
+        listed = [{"name": name, **profile} for name in "ab"]
         listing = self._client.listing()
         listing.resume()
         listing.receive(200, None, None, json.dumps({"venues": [], "providers": listed}).encode())

@@ -1,6 +1,7 @@
 """The Rust side against SEAL itself, for every parameter set."""
 
 import random
+import struct
 
 import numpy as np
 import pytest
@@ -79,3 +80,19 @@ def test_damaged_bytes_are_refused_or_harmless(name):
                 assert "for these parameters" in str(error)
     with pytest.raises(ProtocolError, match="for these parameters"):
         system.add([good, good[:113] + bytes(len(good) - 113)])
+
+
+@pytest.mark.parametrize("purpose", ["sum", "product"])
+@pytest.mark.parametrize("scheme", ["ckks", "bgv"])
+def test_a_peer_chooses_no_scale_or_correction_factor(scheme, purpose):
+    system = cryptosystem(f"{scheme}-{purpose}")
+    generator = seal.KeyGenerator(system.context)
+    encryptor = system.encryptor(generator.create_public_key().to_string())
+    result, secret = system.encrypt(encryptor, [7]), generator.secret_key().to_string()
+    if purpose == "product":
+        key = generator.create_relin_keys().to_string()
+        result = system.multiply([result], system.encrypt_percentage(encryptor, 1), key)
+    assert system.parameters.decrypt(secret, result, 1) == [7]
+    at, field = (73, struct.pack("<d", 2.0)) if scheme == "ckks" else (81, struct.pack("<Q", 2))
+    with pytest.raises(ProtocolError, match="for these parameters"):
+        system.parameters.decrypt(secret, result[:at] + field + result[at + 8 :], 1)

@@ -3,7 +3,12 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Request, Response
-from veilway_platform.quote.documents import MAX_PROFILE_BYTES, Profile
+from veilway_platform.quote.documents import (
+    MAX_KEYS_BYTES,
+    MAX_PROFILE_BYTES,
+    CertifiedKeys,
+    Profile,
+)
 from veilway_platform.quote.mailboxes import Mailboxes, Tray
 
 from veilway_gateway import jobs
@@ -13,18 +18,24 @@ from veilway_gateway.guard import read_body, while_connected, with_document
 router = APIRouter(prefix="/edge", tags=["edge"])
 
 _MAX_ANSWER_BYTES = 1_100_000
+_JSON_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": {"schema": {"type": "object"}}},
+    }
+}
 
 
-@router.put(
-    "/profile",
-    status_code=204,
-    openapi_extra={
-        "requestBody": {
-            "required": True,
-            "content": {"application/json": {"schema": {"type": "object"}}},
-        }
-    },
-)
+@router.put("/keys", status_code=204, openapi_extra=_JSON_BODY)
+async def put_keys(request: Request, caller: CallingProvider) -> None:
+    """Publishes the node's `encryption_key` and `signing_key`, with their `certificate`."""
+    providers = platform_of(request).store.providers
+    await with_document(
+        request, CertifiedKeys, MAX_KEYS_BYTES, lambda keys: providers.certify(*caller, keys)
+    )
+
+
+@router.put("/profile", status_code=204, openapi_extra=_JSON_BODY)
 async def put_profile(request: Request, caller: CallingProvider) -> None:
     """Publishes the node's `currency`, `digits`, `encryption_key`, `signing_key` and
     `catalogue`."""

@@ -21,8 +21,8 @@ class Identity(BaseModel):
 
 @router.post("/keys", status_code=201)
 def create_key(request: Request, caller: KeyHolder, tenant: _Tenant, key: NewKey) -> IssuedKey:
-    """A key can give only the scopes that it has."""
-    caller.require(*key.scopes)
+    """A key can give only the scopes that it has. A provider's token takes `providers`."""
+    caller.require(*([Scope.PROVIDERS] if key.provider else key.scopes))
     return platform_of(request).store.api_keys.create(tenant, key)
 
 

@@ -50,6 +50,13 @@ def delete_provider(request: Request, tenant: _Tenant, provider: PathName) -> No
     platform_of(request).store.providers.delete(tenant, provider)
 
 
+@router.delete("/providers/{provider}/keys", status_code=204)
+def reset_provider(request: Request, tenant: _Tenant, provider: PathName) -> None:
+    """Lets it start again with any keys. A device that knows it refuses those until its app pins
+    them."""
+    platform_of(request).store.providers.reset(tenant, provider)
+
+
 @router.get("/reports")
 def list_reports(request: Request, tenant: _Tenant) -> list[ReportTotal]:
     return platform_of(request).store.reports.totals(tenant)

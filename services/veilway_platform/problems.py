@@ -25,6 +25,7 @@ class Code(StrEnum):
     UNKNOWN_JOB = "unknown-job", 404, "The job is unknown or has expired"
     WRONG_METHOD = "wrong-method", 405, "The route does not take this method"
     EXISTS = "exists", 409, "The name is taken"
+    KEY_CHANGED = "key-changed", 409, "The provider's keys do not follow from its last"
     STALE_MAP = "stale-map", 409, "The venue has a newer map"
     STALE_CALIBRATION = "stale-calibration", 409, "The face model has a newer calibration"
     STOCK_REQUIRED = "stock-required", 409, "The venue is too large for a fix with no stock"

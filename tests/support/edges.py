@@ -4,11 +4,13 @@ import json
 import os
 import threading
 
+import httpx
 from veilway_edge.keys import add_key
 from veilway_edge.node import Node
 
 from infra.stack.deployment import VEILWAY
 from infra.stack.process import Process, free_port, is_listening, wait_until
+from tests.support.pairs import meddled
 
 
 def plans(currency="USD", **prices):
@@ -17,6 +19,19 @@ def plans(currency="USD", **prices):
     common = {"currency": currency, "is_taxable": False, "per_min_pricing": [rate]}
     listed = [{"plan_id": name, "name": name, "price": prices[name], **common} for name in prices]
     return json.dumps({"data": {"plans": listed}})
+
+
+def relisted(operator, **changes):
+    """Options for a client to which the platform lists these providers with other fields."""
+
+    def meddle(request, response):
+        if request.url.path != "/v1/catalogue":
+            return response
+        listing = response.json()
+        listing["providers"] = [one | changes.get(one["name"], {}) for one in listing["providers"]]
+        return httpx.Response(200, json=listing)
+
+    return meddled(operator, meddle)
 
 
 class Edge:
@@ -45,11 +60,11 @@ class Edge:
         self._operator.callback(self.node.stopping.set)
         return self._connected()
 
-    def in_process(self):
+    def in_process(self, program=VEILWAY):
         self.metrics_port = port = free_port()
         config = self.folder / f"{port}.toml"
         config.write_text(f"metrics_port = {port}\n{self.config.read_text()}")
-        command, self.log = [*VEILWAY, "edge", "-c", str(config)], self.folder / f"{port}.log"
+        command, self.log = [*program, "edge", "-c", str(config)], self.folder / f"{port}.log"
         self.process = Process(
             command, self.log, ready=lambda: is_listening(port), env=dict(os.environ)
         )

@@ -136,8 +136,9 @@ def _follow(work: Work, gathered: Gathered) -> Plan | Done:
     if progress.bill is None:
         return Done(quote.answers_reply([total]))
     biller, bill = progress.bill
+    vouchers = [gathered.answers[name].voucher for name in progress.providers]
     progress = Progress(entry.id, job.step, parameters.name, [biller])
-    return Plan(progress, [tasks.Bill(parameters.name, bill, total)], "receipt")
+    return Plan(progress, [tasks.Bill(parameters.name, bill, total, vouchers)], "receipt")
 
 
 def _report(work: Work, request: quote.Request, parameters: quote.Parameters) -> bytes:

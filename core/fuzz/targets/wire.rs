@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use veilway_fuzz::{map, spoil};
+use veilway_protocols::envelope::Identity;
 use veilway_protocols::locate::messages::{Request, Step};
 use veilway_protocols::locate::{RadioMap, direct, platform};
 use veilway_protocols::session::{Ask, Invitation, Source, Terms};
@@ -11,6 +12,7 @@ use veilway_protocols::{Result, contacts, face, quote, session, wire};
 const SECRET: [u8; 32] = [1; 32];
 
 static MAP: LazyLock<RadioMap> = LazyLock::new(map);
+static NODE: LazyLock<Identity> = LazyLock::new(|| Identity::new(&SECRET));
 
 fn answer(request: &[u8]) -> Result<Vec<u8>> {
     match wire::decode::<Request>(request)?.step {
@@ -55,7 +57,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = wire::decode::<Request>(data);
     let _ = wire::decode::<face::messages::Request>(data);
     let _ = wire::decode::<face::messages::Blinded>(data);
+    let _ = wire::decode::<face::messages::CheckedCircuit>(data);
     let _ = wire::decode::<quote::messages::Request>(data);
+    let _ = quote::certificate::lineage(&NODE.address, data);
     let _ = quote::answer(data, &[&SECRET]);
     let _ = wire::decode::<session::messages::Step>(data);
     let _ = wire::decode::<session::messages::Dealt>(data);

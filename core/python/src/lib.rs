@@ -61,7 +61,10 @@ mod _native {
     #[pymodule_export]
     use super::locate::{Header, RadioMap, encode, identifier, masks};
     #[pymodule_export]
-    use super::quote::{NodeKey, QuoteRequest, answers_reply, failure_reply, seal_note, verify};
+    use super::quote::{
+        NodeKey, QuoteRequest, answers_reply, discount_slot, failure_reply, is_vouched_for,
+        lineage, seal_note, seal_to, verify, vouch,
+    };
     #[pymodule_export]
     use super::seal::Parameters;
     #[pymodule_export]
@@ -79,6 +82,10 @@ mod _native {
     const MAX_ITINERARIES: usize = veilway_protocols::quote::MAX_ITINERARIES;
     #[pymodule_export]
     const MAX_LEGS: usize = veilway_protocols::quote::MAX_LEGS;
+    #[pymodule_export]
+    const MAX_HANDOVERS: usize = veilway_protocols::quote::certificate::MAX_HANDOVERS;
+    #[pymodule_export]
+    const PERCENT_SCALE: f64 = veilway_seal::PERCENT_SCALE;
     #[pymodule_export]
     const KEY_BYTES: usize = veilway_paillier::MODULUS_BYTES;
     #[pymodule_export]

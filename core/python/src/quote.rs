@@ -3,7 +3,8 @@
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use veilway_protocols::quote::messages::{Parcel, Reply, Request, Step};
-use veilway_protocols::quote::provider;
+use veilway_protocols::quote::voucher::{self, VoucherKeys};
+use veilway_protocols::quote::{self, certificate, provider};
 use veilway_protocols::{EntryId, Seed, envelope, wire};
 
 use crate::seal::Parameters;
@@ -121,6 +122,61 @@ pub fn verify(key: [u8; 32], context: &[u8], signed: &[u8]) -> PyResult<Vec<u8>>
         .map_err(refusal)
 }
 
+#[pyfunction]
+pub fn discount_slot(itineraries: usize) -> usize {
+    quote::discount_slot(itineraries)
+}
+
+#[pyfunction]
+pub fn vouch(
+    parameters: &Parameters,
+    checksum_key: Seed,
+    sealing_key: Seed,
+    ciphertext: &[u8],
+) -> PyResult<Vec<u8>> {
+    let keys = VoucherKeys {
+        checksum: checksum_key,
+        sealing: sealing_key,
+    };
+    keys.vouch(parameters.0, ciphertext).map_err(refusal)
+}
+
+#[pyfunction]
+pub fn is_vouched_for(
+    parameters: &Parameters,
+    seed: Seed,
+    providers: usize,
+    vouchers: Vec<PyBackedBytes>,
+    total: &[u8],
+) -> bool {
+    voucher::is_vouched_for(parameters.0, (&seed, providers), &vouchers, total)
+}
+
+#[pyfunction]
+pub fn lineage(
+    py: Python,
+    encryption_key: [u8; 32],
+    signing_key: [u8; 32],
+    certificate: &[u8],
+) -> PyResult<Vec<[u8; 32]>> {
+    let address = envelope::Address {
+        encryption_key,
+        signing_key,
+    };
+    compute(py, || certificate::lineage(&address, certificate))
+}
+
+#[pyfunction]
+pub fn seal_to(
+    py: Python,
+    key: [u8; 32],
+    context: &[u8],
+    plaintext: &[u8],
+    seed: Seed,
+) -> PyResult<Vec<u8>> {
+    compute(py, || envelope::seal(&key, context, plaintext, &seed))
+}
+
 #[pyclass(frozen)]
 pub struct NodeKey(provider::NodeKey);
 
@@ -143,6 +199,18 @@ impl NodeKey {
 
     fn sign(&self, context: &[u8], message: &[u8]) -> Vec<u8> {
         self.0.identity.sign(context, message)
+    }
+
+    fn hand_over(&self, next: [u8; 32]) -> Vec<u8> {
+        certificate::hand_over(&self.0.identity, &next)
+    }
+
+    fn certify(&self, handovers: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
+        certificate::certify(&self.0.identity, &handovers).map_err(refusal)
+    }
+
+    fn open(&self, py: Python, context: &[u8], sealed: &[u8]) -> PyResult<Vec<u8>> {
+        compute(py, || Ok(self.0.identity.open(context, sealed)?.to_vec()))
     }
 
     fn open_order(

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 import seal
 
-from veilway_core._native import MAX_ITINERARIES, SLOTS, Parameters, ProtocolError
+from veilway_core._native import (
+    MAX_ITINERARIES,
+    PERCENT_SCALE,
+    SLOTS,
+    Parameters,
+    ProtocolError,
+    discount_slot,
+)
 
 _SCHEMES = {1: seal.scheme_type.bfv, 2: seal.scheme_type.ckks, 3: seal.scheme_type.bgv}
-
-# A CKKS percentage needs far more precision than an amount, which it is multiplied by. It travels
-# with a fresh ciphertext's scale in its header, and gets this one back before the product.
-_PERCENT_SCALE = 2.0**45 / 100
 
 
 class Cryptosystem:
@@ -44,8 +47,9 @@ class Cryptosystem:
 
     def encrypt_percentage(self, encryptor: Any, percent: int) -> bytes:
         """A factor that takes each price to `percent` of itself, in hundredths."""
-        slots = [percent, *[100] * (SLOTS - 1)] * MAX_ITINERARIES
-        factor = encryptor.encrypt(self._encode(slots, _PERCENT_SCALE))
+        slots = [100 if at % SLOTS else percent for at in range(discount_slot(MAX_ITINERARIES) + 1)]
+        factor = encryptor.encrypt(self._encode(slots, PERCENT_SCALE))
+        # It travels with a fresh ciphertext's scale, and gets its own back before the product.
         factor.scale(self._scale)
         return bytes(factor.to_string())
 
@@ -65,7 +69,7 @@ class Cryptosystem:
         total, factor, evaluator = self._sum(ciphertexts), self._load(percentage), self._evaluator
         with _refusals():
             if self._is_ckks:
-                factor.scale(_PERCENT_SCALE)
+                factor.scale(PERCENT_SCALE)
             evaluator.multiply_inplace(total, factor)
             evaluator.relinearize_inplace(total, self.context.from_relin_str(key))
             drop = evaluator.rescale_to_next if self._is_ckks else evaluator.mod_switch_to_next

@@ -1,4 +1,7 @@
-"""What the platform asks of an edge node, and what it answers: MessagePack, with named fields."""
+"""What the platform asks of an edge node, and what it answers: MessagePack, with named fields.
+
+Nodes upgrade on their own, so tags and fields keep their names, and a new field has a default.
+"""
 
 from datetime import date
 from typing import Literal
@@ -12,7 +15,7 @@ MAX_CELLS = 8_000
 MIN_PROVIDERS, MAX_PROVIDERS = 3, 10
 
 
-class Price(msgspec.Struct, tag=True):
+class Price(msgspec.Struct, tag="Price"):
     """Gets the provider's encrypted figures, added to any that came before."""
 
     parameters: str
@@ -24,25 +27,27 @@ class Price(msgspec.Struct, tag=True):
     """If given, the provider applies that discount itself."""
 
 
-class BillingKey(msgspec.Struct, tag=True):
+class BillingKey(msgspec.Struct, tag="BillingKey"):
     parameters: str
     commitment: bytes
 
 
-class Bill(msgspec.Struct, tag=True):
+class Bill(msgspec.Struct, tag="Bill"):
     parameters: str
     bill: bytes
     total: bytes
+    vouchers: list[bytes] = []
+    """One from each of the trip's providers, in the order of the request."""
 
 
-class Rate(msgspec.Struct, tag=True):
+class Rate(msgspec.Struct, tag="Rate"):
     parameters: str
     key: bytes
     measure: str
     reply_key: bytes
 
 
-class Match(msgspec.Struct, tag=True):
+class Match(msgspec.Struct, tag="Match"):
     vector: str
     query: bytes
 
@@ -75,9 +80,11 @@ class Terms(msgspec.Struct, frozen=True):
         return self.grid.rows * self.grid.columns if self.grid else 0
 
 
-class Statistics(msgspec.Struct, tag=True):
+class Statistics(msgspec.Struct, tag="Statistics"):
     terms: Terms
     phase: Phase
+    worker_key: bytes = b""
+    """What the partial decryption is sealed to."""
 
 
 Task = Price | BillingKey | Bill | Rate | Match | Statistics
@@ -98,3 +105,5 @@ class Answer(msgspec.Struct):
     """A cause that the platform may know."""
     note: bytes = b""
     """The rest of the cause, sealed for the device."""
+    voucher: bytes = b""
+    """For a part of an invoice, sealed for the billing provider."""

@@ -122,15 +122,12 @@ impl Parameters {
         let mut reader = outer.boxed()?;
         reader.expect(&self.head(primes, is_key))?;
         let (scale, correction) = (f64::from_bits(reader.word()?), reader.word()?);
-        let is_sound = match (object, self.scheme) {
-            (Object::Result, Scheme::Ckks) => {
-                (1.0..2f64.powi(40)).contains(&scale) && correction == 1
-            }
-            (Object::Result, Scheme::Bgv) => {
-                scale == 1.0 && (1..self.plain_modulus).contains(&correction)
-            }
-            _ => (scale, correction) == (if is_key { 1.0 } else { self.scale }, 1),
+        let expected = match object {
+            Object::Result => self.result_factors(),
+            Object::Fresh => (self.scale, 1),
+            _ => (1.0, 1),
         };
+        let is_sound = (scale, correction) == expected;
         let mut polynomials = self.read_array(&mut reader, primes)?;
         let second = match polynomials.len() {
             // With a second half of zeros nothing is hidden, and SEAL refuses to go on.

@@ -7,6 +7,7 @@
 //! There is no I/O. Randomness comes from 32-byte seeds, which must be secret and uniform. Integer
 //! arithmetic on secrets takes constant time. Decoding CKKS uses floating point.
 
+mod checksum;
 mod ciphertext;
 mod format;
 mod keys;
@@ -14,10 +15,11 @@ mod parameters;
 mod sampling;
 mod slots;
 
+pub use checksum::Checksum;
 pub use ciphertext::Ciphertext;
 pub use format::Object;
 pub use keys::{PublicKey, SecretKey};
-pub use parameters::{Parameters, Purpose, Scheme};
+pub use parameters::{PERCENT_SCALE, Parameters, Purpose, Scheme};
 
 /// Why bytes were refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]

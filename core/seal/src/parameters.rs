@@ -8,6 +8,9 @@ use crate::Polynomial;
 use veilway_ntt::Modulus;
 use veilway_ntt::Ntt;
 
+/// The scale of the percentage in a CKKS product, which needs far more precision than an amount.
+pub const PERCENT_SCALE: f64 = (1u64 << 45) as f64 / 100.0;
+
 /// A scheme, by SEAL's number for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
@@ -124,6 +127,21 @@ impl Parameters {
     /// The primes that a fresh ciphertext has.
     pub(crate) fn fresh_primes(&self) -> usize {
         (self.primes.len() - 1).max(1)
+    }
+
+    /// The scale and the correction factor of a result. Each set has one way to its result, so a
+    /// peer has no say in them: with its own, it could multiply the plaintext or read the noise.
+    pub(crate) fn result_factors(&self) -> (f64, u64) {
+        let (scale, dropped) = match self.purpose {
+            Purpose::Sum => return (self.scale, 1),
+            Purpose::Product => (self.scale * PERCENT_SCALE, self.primes[1]),
+            Purpose::Flooded => (self.scale, self.primes[1]),
+        };
+        match self.scheme {
+            Scheme::Bfv => (1.0, 1),
+            Scheme::Ckks => (scale / dropped as f64, 1),
+            Scheme::Bgv => (1.0, Modulus::new(self.plain_modulus).invert(dropped)),
+        }
     }
 
     /// SEAL's `parms_id` for the first `primes` primes.

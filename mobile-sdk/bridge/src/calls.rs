@@ -18,6 +18,10 @@ pub enum Call {
     Describe {
         provider: String,
     },
+    PinProvider {
+        provider: String,
+        signing_key: String,
+    },
     Locate {
         venue: String,
         scan: HashMap<String, f64>,
@@ -91,6 +95,10 @@ impl Call {
                     catalogue,
                 })
             }
+            Self::PinProvider {
+                provider,
+                signing_key,
+            } => Operation::new(client.pin_provider(&provider, &signing_key)?, Value::from),
             Self::Locate { venue, scan } => Operation::new(
                 client.venue(&venue)?.locate(scan.into_iter().collect()),
                 Value::from,

@@ -23,6 +23,7 @@ pub enum Cause {
     Platform,
     State,
     Bug,
+    ProviderKey { provider: String },
 }
 
 #[derive(Debug, uniffi::Error)]
@@ -58,6 +59,7 @@ fn cause(error: Error) -> Cause {
         Error::Authentication(_) => Cause::Authentication,
         Error::NotFound(_) => Cause::NotFound,
         Error::Provider { provider, code, .. } => Cause::Provider { provider, code },
+        Error::ProviderKey(provider) => Cause::ProviderKey { provider },
         Error::PeerLeft(_) => Cause::PeerLeft,
         Error::Aborted(_) => Cause::Aborted,
         Error::Quota { retry_after, .. } => Cause::Quota { retry_after },

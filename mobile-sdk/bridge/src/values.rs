@@ -138,6 +138,7 @@ pub struct Quote {
     seconds: Option<u64>,
     metres: Option<u64>,
     co2_grams: Option<u64>,
+    bundle_applied: Option<bool>,
 }
 
 #[uniffi::remote(Record)]

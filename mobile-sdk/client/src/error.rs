@@ -40,6 +40,11 @@ pub enum Error {
         /// The cause, for people. It may quote a leg.
         detail: String,
     },
+    /// This provider is listed with keys that the device has no reason to trust.
+    #[error(
+        "provider {0}: its keys are not signed by the one that this device remembers or the app pinned"
+    )]
+    ProviderKey(String),
     /// The other device did not come, or has gone.
     #[error("the other side has not answered for {0} s")]
     PeerLeft(u64),

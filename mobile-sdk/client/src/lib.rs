@@ -13,6 +13,7 @@ mod quote;
 mod scalar_product;
 mod session;
 mod store;
+mod trust;
 
 use std::collections::HashMap;
 use std::path::Path;

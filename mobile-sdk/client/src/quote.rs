@@ -1,4 +1,4 @@
-//! Quotes, invoices and reports. Their keys last for one call, and nothing is stored.
+//! Quotes, invoices and reports. Their keys last for one call.
 
 use std::time::Duration;
 
@@ -22,17 +22,20 @@ impl Client {
                     .finish(&platform.quote_step("price", request).await?)
                     .map_err(explain)
             };
-            platform.with_providers(attempt).await
+            let names = Vec::from_iter(itineraries.iter().flatten().map(|leg| &leg.provider));
+            platform.with_providers(&names, attempt).await
         })
     }
 
     /// Has a billing provider record the price of `legs`.
     pub fn invoice(&self, legs: Vec<Leg>, bill: Bill, scheme: Scheme) -> Operation<Receipt> {
+        let device_key = self.0.store.derive_key("veilway invoice 1 origin");
         self.start(|platform| async move {
-            let (platform, legs, bill) = (&platform, &legs, &bill);
+            let (platform, legs, bill, device_key) = (&platform, &legs, &bill, &device_key);
             let attempt = |known: Vec<Provider>| async move {
                 let (state, request) =
-                    Invoicing::new(legs, &known, scheme, bill, &random()).map_err(explain)?;
+                    Invoicing::new(legs, &known, scheme, bill, device_key, &random())
+                        .map_err(explain)?;
                 let request = state
                     .order(&platform.quote_step("key", request).await?)
                     .map_err(explain)?;
@@ -40,7 +43,9 @@ impl Client {
                     .finish(&platform.quote_step("price", request).await?)
                     .map_err(explain)
             };
-            platform.with_providers(attempt).await
+            let names =
+                Vec::from_iter(legs.iter().map(|leg| &leg.provider).chain([&bill.provider]));
+            platform.with_providers(&names, attempt).await
         })
     }
 
@@ -61,31 +66,46 @@ impl Client {
                     .next(&platform.quote_step("rates", request).await?)
                     .map_err(explain)
             };
+            let names = Vec::from_iter(usage.iter().map(|(name, _)| name));
+            let request = platform.with_providers(&names, attempt).await?;
             // This step alone is never started again, as the report could count twice.
-            let request = platform.with_providers(attempt).await?;
             platform.quote_step("report", request).await.map(drop)
         })
     }
 }
 
 impl<T> Platform<T> {
-    /// Tries once more, with fresh keys, if a reply was lost or a provider's listing has changed.
-    async fn with_providers<R, F>(&self, attempt: impl Fn(Vec<Provider>) -> F) -> Result<R>
+    /// Gives `attempt` the providers with these names, once their keys are trusted. Tries once
+    /// more, with fresh keys, if a reply was lost, and again if a provider's listing has changed.
+    async fn with_providers<R, F>(
+        &self,
+        names: &[&String],
+        attempt: impl Fn(Vec<Provider>) -> F,
+    ) -> Result<R>
     where
         F: Future<Output = Result<R>>,
     {
+        let attempt = |mut listed: Vec<Provider>| {
+            listed.retain(|provider| names.contains(&&provider.name));
+            let trusted = listed.into_iter().map(|one| self.client.trusted(one));
+            let started = trusted.collect::<Result<_>>().map(&attempt);
+            async { started?.await }
+        };
         let known = match self.known_providers() {
             Some(known) => known,
             None => self.listing().await?.providers,
         };
-        let error = match attempt(known.clone()).await {
+        let mut outcome = attempt(known.clone()).await;
+        if outcome.as_ref().is_err_and(Error::is_void) {
+            outcome = attempt(known.clone()).await;
+        }
+        let error = match outcome {
             Ok(result) => return Ok(result),
-            Err(error) if error.is_void() => return attempt(known).await,
             Err(error) => error,
         };
         let may_be_stale = match &error {
             Error::Provider { code, .. } => ["wrong-key", "currency"].contains(&code.as_str()),
-            other => matches!(other, Error::NotFound(_)),
+            other => matches!(other, Error::NotFound(_) | Error::ProviderKey(_)),
         };
         if may_be_stale {
             let current = self.listing().await?.providers;

@@ -67,7 +67,16 @@ impl Store {
         Ok(())
     }
 
-    /// A damaged file counts as missing: everything here can be made or fetched again.
+    /// A key that lasts as long as the state does.
+    pub fn derive_key(&self, purpose: &str) -> Zeroizing<Seed> {
+        Zeroizing::new(blake3::derive_key(purpose, &*self.key))
+    }
+
+    pub fn exists(&self, name: &str) -> Result<bool> {
+        Ok(self.root.join(name).try_exists()?)
+    }
+
+    /// A damaged file counts as missing: nearly everything here can be made or fetched again.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let sealed = unless_missing(fs::read(self.root.join(name)))?;
         let bytes = sealed.and_then(|sealed| sealing::open(&self.key, &sealed).ok());
@@ -86,6 +95,15 @@ impl Store {
         ))?;
         file.as_file().sync_data()?;
         file.persist(&path).map_err(|failure| failure.error)?;
+        Ok(())
+    }
+
+    /// As `write`, and a power cut after it cannot bring back what was there before.
+    pub fn write_durably(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.write(name, value)?;
+        for directory in Path::new(name).ancestors().skip(1) {
+            File::open(self.root.join(directory))?.sync_all()?;
+        }
         Ok(())
     }
 

@@ -13,6 +13,7 @@ import_exception!(veilway._errors, NothingHeardError);
 import_exception!(veilway._errors, PeerLeftError);
 import_exception!(veilway._errors, PlatformError);
 import_exception!(veilway._errors, ProviderError);
+import_exception!(veilway._errors, ProviderKeyError);
 import_exception!(veilway._errors, QuotaError);
 import_exception!(veilway._errors, StateError);
 import_exception!(veilway._errors, StockRequiredError);
@@ -31,6 +32,7 @@ pub fn raise(error: Error) -> PyErr {
         Error::Authentication(_) => AuthenticationError::new_err(message),
         Error::NotFound(_) => NotFoundError::new_err(message),
         Error::Provider { provider, code, .. } => ProviderError::new_err((message, provider, code)),
+        Error::ProviderKey(provider) => ProviderKeyError::new_err((message, provider)),
         Error::PeerLeft(_) => PeerLeftError::new_err(message),
         Error::Aborted(_) => AbortedError::new_err(message),
         Error::Quota { retry_after, .. } => QuotaError::new_err((message, retry_after)),

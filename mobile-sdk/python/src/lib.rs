@@ -50,6 +50,10 @@ impl Client {
             .map_err(raise)
     }
 
+    fn pin_provider(&self, provider: &str, signing_key: &str) -> PyResult<Operation> {
+        Operation::checked(self.0.pin_provider(provider, signing_key))
+    }
+
     fn quote(
         &self,
         itineraries: &str,

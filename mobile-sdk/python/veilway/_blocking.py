@@ -115,6 +115,7 @@ class Client(_Over[Device]):
     venues = _blocking(Device.venues)
     providers = _blocking(Device.providers)
     catalogue = _blocking(Device.catalogue)
+    pin_provider = _blocking(Device.pin_provider)
     quote = _blocking(Device.quote)
     compare = _blocking(Device.compare)
     invoice = _blocking(Device.invoice)

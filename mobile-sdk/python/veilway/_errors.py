@@ -42,6 +42,16 @@ class ProviderError(VeilwayError):
         self.code = code
 
 
+class ProviderKeyError(ProviderError):
+    """`provider`'s keys do not follow from the one that the device remembers, or the app pinned.
+
+    Nothing was sent to it. `Client.pin_provider` accepts a new key.
+    """
+
+    def __init__(self, message: str, provider: str = "") -> None:
+        super().__init__(message, provider, "key-changed")
+
+
 class PeerLeftError(VeilwayError):
     """The other device did not come, or has gone."""
 

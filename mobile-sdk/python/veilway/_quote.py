@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from typing import Any, Literal, Required, SupportsFloat, TypedDict
@@ -53,10 +53,20 @@ class Quote:
     seconds: int | None
     metres: int | None
     co2_grams: int | None
+    bundle_applied: bool | None = field(default=None, compare=False)
+    """Whether the discount of `bundle` applied. None with no bundle, or if its node cannot say."""
 
 
 class Quoting(Connected):
     """The part of `Client` that asks providers."""
+
+    async def pin_provider(self, provider: str, signing_key: str) -> None:
+        """Trusts `provider` only with this signing key, or one that follows from it by rotation.
+
+        The key is hexadecimal, and replaces any that the device remembers. Get it from the
+        provider itself. Giving the same key again changes nothing.
+        """
+        await self._driver.run(self._native.pin_provider(provider, signing_key))
 
     async def quote(
         self,
@@ -74,6 +84,7 @@ class Quoting(Connected):
 
         Raises:
             ProviderError: A provider cannot price a leg, or does not answer.
+            ProviderKeyError: Its keys have changed with no explanation.
         """
         return (await self.compare([legs], scheme=scheme, flow=flow, bundle=bundle))[0]
 
@@ -103,7 +114,8 @@ class Quoting(Connected):
     ) -> Receipt:
         """Has provider `billing` record the trip's price for `account`, without seeing its legs.
 
-        An account is billed once for each `reference`, so the call is safe to repeat.
+        An account is billed once for each `reference`, so the call is safe to repeat. With other
+        legs, it raises a `ProviderError` whose code is `conflict`.
         """
         operation = self._native.invoice(_json(legs), (billing, account, reference), scheme)
         return Receipt(**_priced(json.loads(await self._driver.run(operation))))

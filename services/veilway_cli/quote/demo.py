@@ -13,6 +13,7 @@ import click
 import msgspec
 import veilway
 from veilway_edge import Leg
+from veilway_edge.config import Config
 from veilway_edge.provider import Provider
 from veilway_files import InputError
 
@@ -25,6 +26,7 @@ from veilway_cli.terminal import json_option, print_json, say, size
 
 _MAX_TRIP_BYTES = 1_000_000
 _IDS = ("plan", "from", "to", "route", "rider_category", "fare_media", "code")
+_LISTS = ("single_rides", "passes", "ignore_fields")
 
 
 @click.command()
@@ -32,7 +34,8 @@ _IDS = ("plan", "from", "to", "route", "rider_category", "fare_media", "code")
     "--trip",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help=(
-        'JSON: {"legs": [{"tariff": "bart.zip", "from": "12TH", "to": "SFIA"}]}.  '
+        'JSON: {"legs": [{"tariff": "bart.zip", "from": "12TH", "to": "SFIA"}]}. '
+        "A leg may have its tariff's single_rides, passes, ignore_fields and currency.  "
         "[default: generated]"
     ),
 )
@@ -96,15 +99,31 @@ def _read_trip(path: Path) -> list[dict[str, Any]]:
     return legs
 
 
+def _take_settings(legs: list[dict[str, Any]], tariff: str) -> str:
+    """A demo's node has no edge.toml of the user's, so its legs carry the tariff's settings.
+    Removes those from the legs, and returns them as TOML."""
+    settings: dict[str, Any] = {"tariff": tariff}
+    for leg in (leg for leg in legs if leg["tariff"] == tariff):
+        given = {name: leg.pop(name) for name in (*_LISTS, "currency") if name in leg}
+        try:
+            config = msgspec.convert(given, Config)
+        except msgspec.ValidationError as error:
+            raise InputError(f"a leg's setting is not valid: {error}".replace("$.", "")) from None
+        for name in _LISTS:
+            settings.setdefault(name, []).extend(getattr(config, name))
+        if config.currency and settings.setdefault("currency", config.currency) != config.currency:
+            raise InputError(f"the legs on {Path(tariff).name} give two currencies")
+    return "".join(
+        f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items()
+    )
+
+
 def _play(
     stage: Stage, legs: list[dict[str, Any]], private: str, quiet: bool, **options: Any
 ) -> dict[str, object]:
     prefix, tariffs = stage.fresh_name(), dict.fromkeys(leg["tariff"] for leg in legs)
     names = {tariff: f"{prefix}-{number}" for number, tariff in enumerate(tariffs)}
-    settings = {
-        name: f"tariff = {json.dumps(tariff, ensure_ascii=False)}\n{private}"
-        for tariff, name in names.items()
-    }
+    settings = {name: _take_settings(legs, tariff) + private for tariff, name in names.items()}
     providers, client = start_nodes(stage, settings), stage.device()
     for leg in legs:
         leg["provider"] = names[leg.pop("tariff")]
@@ -116,17 +135,21 @@ def _play(
         message = str(error)
         for tariff, name in reversed(names.items()):
             message = message.replace(name, Path(tariff).name)
+        if setting := next((name for name in _LISTS if f"to `{name}`" in message), None):
+            message += f'. In a trip file, the leg has that list: "{setting}": ["…"]'
         raise InputError(message) from None
     seconds, moved = time.perf_counter() - start, sum(client.traffic[1:]) - sum(before[1:])
     if quote.total != _plain_total(legs, providers):
         raise click.ClickException("the private total differs from the plain one")
+    figures = asdict(quote)
+    del figures["bundle_applied"]  # A trip file asks for no bundle.
     if not quiet:
-        say(f"{len(legs)} legs with {len(names)} providers: {describe(**asdict(quote))}")
+        say(f"{len(legs)} legs with {len(names)} providers: {describe(**figures)}")
         say(
             f"That equals the price in the clear. It took {1000 * seconds:,.0f} ms, "
             f"and the device moved {size(moved)}."
         )
-    return {**asdict(quote), "total": str(quote.total), "device_bytes": moved}
+    return {**figures, "total": str(quote.total), "device_bytes": moved}
 
 
 def _plain_total(legs: list[dict[str, Any]], providers: dict[str, Provider]) -> Decimal:

@@ -46,9 +46,18 @@ def list_providers(api: Api, as_json: bool) -> None:
         print_json(found)
     else:
         print_table(
-            ["Provider", "Currency", "Published", "Signing key"],
-            ([one[name] for name in fields] for one in found),
+            ["Provider", "Currency", "Published", "Signing key", "Signed"],
+            ([*map(one.get, fields), "yes" if one.get("certificate") else "no"] for one in found),
         )
+
+
+@provider.command()
+@name_argument
+@with_api()
+def reset(api: Api, name: str) -> None:
+    """Let a provider that has lost its key file start again with new keys."""
+    api.call("DELETE", f"/providers/{name}/keys")
+    say(f"{name} can publish new keys. Devices that know it refuse them until their app pins one.")
 
 
 @provider.command()

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from veilway_platform.documents import Input, Name
 
 MAX_PROFILE_BYTES = 20_000_000
+MAX_KEYS_BYTES = 30_000
 
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -44,9 +45,18 @@ class Profile(_Identity):
     catalogue: Catalogue
 
 
+class CertifiedKeys(Input):
+    encryption_key: _Key
+    signing_key: _Key
+    certificate: str = Field(pattern=r"^([0-9a-f]{2})+$")
+
+
 class Provider(_Identity):
     name: str
     published_at: datetime
+    certificate: str = Field(
+        "", description="Its signatures of its keys, in hexadecimal. A node of release 1 has none."
+    )
 
 
 class Listing(BaseModel):

@@ -17,6 +17,7 @@ Tray = Literal["quote", "statistics"]
 """Not every replica of a node has its trip logs, so those tasks wait apart."""
 
 _ANSWER_SECONDS = 30
+_MAX_VOUCHER_BYTES = 1_000
 _CAUSES = {
     "refused", "wrong-key", "bad-request", "failed", "no-rate", "no-billing", "no-vector",
     "bad-terms", "other-roster", "bad-log", "bad-peer",
@@ -97,4 +98,5 @@ def _read(sent: bytes) -> Answer:
         return Answer(failure="malformed")
     if answer.failure:
         return Answer([], answer.failure if answer.failure in _CAUSES else "failed", answer.note)
-    return answer if 1 <= len(answer.parts) <= 2 else Answer(failure="malformed")
+    is_sound = 1 <= len(answer.parts) <= 2 and len(answer.voucher) <= _MAX_VOUCHER_BYTES
+    return answer if is_sound else Answer(failure="malformed")

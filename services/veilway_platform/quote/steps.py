@@ -41,14 +41,14 @@ class Progress(msgspec.Struct):
     bill: tuple[str, bytes] | None = None
 
 
-class Plan(msgspec.Struct, tag=True):
+class Plan(msgspec.Struct, tag="Plan"):
     progress: Progress
     tasks: list[Task]
     """One for each of its providers."""
     step: str
 
 
-class Done(msgspec.Struct, tag=True):
+class Done(msgspec.Struct, tag="Done"):
     reply: bytes
 
 

@@ -233,6 +233,17 @@ providers = Table(
     _required("catalogue", LargeBinary),
 )
 
+# A provider that has a row here is listed with these keys, whatever its profile says.
+provider_keys = Table(
+    "provider_keys",
+    metadata,
+    _tenant(primary_key=True),
+    Column("name", String, primary_key=True),
+    _required("encryption_key", String),
+    _required("signing_key", String),
+    _required("certificate", String),
+)
+
 reports = Table(
     "reports",
     metadata,

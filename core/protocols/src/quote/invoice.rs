@@ -5,10 +5,12 @@ use veilway_seal::{Parameters, Purpose};
 use zeroize::Zeroizing;
 
 use super::messages::{Request, Step};
-use super::order::{Trip, answer, blame, find, one_currency, open_note, parcel, reply_key};
+use super::order::{
+    Refusal, Trip, Wanted, answer, blame, find, one_currency, open_note, parcel, reply_key,
+};
 use super::provider::commitment;
 use super::{Leg, Provider, Scheme, context};
-use crate::{Result, Seed, check_text, derive, envelope, wire};
+use crate::{Error, Result, Seed, check_text, derive, envelope, wire};
 
 /// Who bills whom. Only the billing provider sees the account and the reference.
 #[derive(Clone, Debug, Serialize)]
@@ -41,6 +43,47 @@ struct SealedBill<'a> {
     currency: &'a str,
     account: &'a str,
     reference: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a Origin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    vouchers: Option<Vouchers>,
+}
+
+/// Tells a repeat from another trip under the same reference. Both hashes are keyed by the device
+/// and cover the reference, so the billing provider can neither guess the legs nor link two bills.
+#[derive(Serialize)]
+struct Origin {
+    #[serde(with = "hex")]
+    device: Seed,
+    #[serde(with = "hex")]
+    legs: Seed,
+}
+
+impl Origin {
+    fn new(device_key: &Seed, bill: &Bill, legs: &[Leg]) -> Self {
+        let device = blake3::keyed_hash(device_key, &wire::encode(bill));
+        let legs = Zeroizing::new(wire::encode(&(bill, legs)));
+        Self {
+            device: device.into(),
+            legs: blake3::keyed_hash(device_key, &legs).into(),
+        }
+    }
+}
+
+/// What the billing provider must require of the total.
+#[derive(Serialize)]
+struct Vouchers {
+    #[serde(with = "hex")]
+    seed: Seed,
+    providers: usize,
+}
+
+/// Both are sealed and padded alike, as a refusal would tell the platform of the amount.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum Outcome {
+    Recorded(Receipt),
+    Refused(Refusal),
 }
 
 /// Waits for the billing provider's key, and then for its receipt.
@@ -49,17 +92,20 @@ pub struct Invoicing<'a> {
     trip: Trip<'a>,
     bill: &'a Bill,
     biller: &'a Provider,
+    origin: Origin,
     /// For the orders, and for the bill: the billing provider may also carry a leg.
     seeds: [Zeroizing<Seed>; 2],
 }
 
 impl<'a> Invoicing<'a> {
-    /// The state, and the request for `key`. The seed must serve this invoice only.
+    /// The state, and the request for `key`. The seed must serve this invoice only, and
+    /// `device_key` must be the same for all of the device's invoices.
     pub fn new(
         legs: &'a Vec<Leg>,
         known: &'a [Provider],
         scheme: Scheme,
         bill: &'a Bill,
+        device_key: &Seed,
         seed: &Seed,
     ) -> Result<(Self, Vec<u8>)> {
         check_text("an account", &bill.account)?;
@@ -70,6 +116,7 @@ impl<'a> Invoicing<'a> {
             trip: Trip::new(std::slice::from_ref(legs), known, parameters)?,
             bill,
             biller: find(known, &bill.provider)?,
+            origin: Origin::new(device_key, bill, legs),
             seeds: ["orders", "bill"].map(|purpose| derive(seed, purpose)),
         };
         one_currency(&[state.trip.providers[0], state.biller])?;
@@ -87,17 +134,28 @@ impl<'a> Invoicing<'a> {
         let signed_for = context("billing key", parameters, &commitment(&self.reply_key()));
         let key = envelope::verify(&self.biller.address.signing_key, &signed_for, &signed)
             .map_err(blame(self.biller))?;
+        // The platform cannot strip these: they are sealed inside the orders and the bill.
+        let providers = &self.trip.providers;
+        let all_vouch =
+            self.biller.is_certified() && providers.iter().all(|one| one.is_certified());
+        let voucher_seed = all_vouch.then(|| derive(&self.seeds[1], "vouchers"));
+        let wanted = Wanted::Invoice(voucher_seed.as_deref());
         let bill = SealedBill {
             reply_key: *self.reply_key(),
-            currency: &self.trip.providers[0].currency,
+            currency: &providers[0].currency,
             account: &self.bill.account,
             reference: &self.bill.reference,
+            origin: self.biller.is_certified().then_some(&self.origin),
+            vouchers: voucher_seed.as_deref().map(|&seed| Vouchers {
+                seed,
+                providers: providers.len(),
+            }),
         };
         Ok(self.request(Step::Price {
             chained: false,
             key: key.to_vec().into(),
             relinearisation_key: Default::default(),
-            orders: self.trip.seal(parameters, key, true, &self.seeds[0])?,
+            orders: self.trip.seal(parameters, key, wanted, &self.seeds[0])?,
             bill: Some(parcel(
                 self.biller,
                 &context("bill", parameters, &[]),
@@ -109,8 +167,11 @@ impl<'a> Invoicing<'a> {
 
     /// Takes the reply to `price`.
     pub fn finish(self, reply: &[u8]) -> Result<Receipt> {
-        let receipt = answer(reply, &[&self.seeds[0], &self.seeds[1]])?;
-        open_note(&self.reply_key(), &receipt).map_err(blame(self.biller))
+        let note = answer(reply, &[&self.seeds[0], &self.seeds[1]]).map_err(without_verdict)?;
+        match open_note(&self.reply_key(), &note).map_err(blame(self.biller))? {
+            Outcome::Recorded(receipt) => Ok(receipt),
+            Outcome::Refused(refusal) => Err(refusal.by(self.biller.name.clone())),
+        }
     }
 
     fn reply_key(&self) -> Zeroizing<Seed> {
@@ -123,4 +184,15 @@ impl<'a> Invoicing<'a> {
             step,
         })
     }
+}
+
+/// The billing provider gives `conflict` and `altered` only in its answer, so in a failure they are
+/// someone else's word. After a false `conflict`, an app would bill the trip again.
+fn without_verdict(mut error: Error) -> Error {
+    if let Error::Provider { code, .. } = &mut error
+        && ["conflict", "altered"].contains(&code.as_str())
+    {
+        *code = "failed".into();
+    }
+    error
 }

@@ -6,14 +6,17 @@
 //! - [`invoice`]: the same, under a billing provider's key.
 //! - [`report`]: providers encrypt rates under the platform's key, and the device weighs them.
 //!
-//! [`provider`] is the edge node's side, apart from what SEAL does there.
+//! [`provider`] is the edge node's side, apart from what SEAL does there. A [`certificate`] binds
+//! a provider to its keys, and a [`voucher`] binds it to its part of an invoice.
 //!
 //! # What leaks
 //!
 //! The platform learns which providers took part, and which of them refused. A provider learns its
-//! own legs. A device learns any provider's price by asking for that provider alone, and can read a
-//! product's factors by making a malformed key.
+//! own legs, and where others' come between them. A billing provider learns how many took part. A
+//! device learns any provider's price by asking for that provider alone, and can read a product's
+//! factors by making a malformed key.
 
+pub mod certificate;
 pub mod invoice;
 mod leg;
 pub mod messages;
@@ -21,6 +24,7 @@ mod order;
 pub mod price;
 pub mod provider;
 pub mod report;
+pub mod voucher;
 
 use serde::{Deserialize, Serialize};
 pub use veilway_seal::Scheme;
@@ -37,6 +41,12 @@ pub const MAX_LEGS: usize = 16;
 /// The slots of each itinerary: its price, seconds, metres and grams of CO2, then for each of the
 /// last three the providers that do not know it, and then those whose price lacks tax.
 pub const SLOTS: usize = 8;
+
+/// Where the provider of a bundle says 1 for no discount, or 2 for one. A node of release 1 leaves
+/// 0. It lies past the slots that any device requires to be empty, and is no price's slot.
+pub fn discount_slot(itineraries: usize) -> usize {
+    (itineraries + 1) * SLOTS + 1
+}
 
 /// The most providers in a request, and the largest figure. Together they fit the parameters.
 pub fn limits(parameters: &Parameters) -> (usize, u64) {
@@ -59,6 +69,16 @@ pub struct Provider {
     /// Its keys.
     #[serde(flatten)]
     pub address: Address,
+    /// Its [`certificate`] for them, which the caller must have checked.
+    #[serde(default, with = "hex")]
+    pub certificate: Vec<u8>,
+}
+
+impl Provider {
+    /// A node of release 1 is not. It also gives and checks no [`voucher`].
+    pub fn is_certified(&self) -> bool {
+        !self.certificate.is_empty()
+    }
 }
 
 /// Binds what is sealed or signed to its use, its parameters and a key.

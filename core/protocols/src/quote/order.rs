@@ -7,6 +7,7 @@ use veilway_seal::Parameters;
 use zeroize::Zeroizing;
 
 use super::messages::{Parcel, Reply};
+use super::voucher::VoucherKeys;
 use super::{Leg, MAX_ITINERARIES, MAX_LEGS, Provider, context, limits};
 use crate::error::require;
 use crate::{EntryId, Error, Result, Seed, derive, envelope, sealing, wire};
@@ -22,12 +23,53 @@ struct Order<'a> {
     price_only: bool,
     /// For each itinerary, the provider's runs of consecutive legs.
     itineraries: Vec<Vec<&'a [Leg]>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    voucher_keys: Option<VoucherKeys>,
+}
+
+/// What the orders are for.
+#[derive(Clone, Copy)]
+pub(super) enum Wanted<'a> {
+    Quote,
+    /// Prices alone, and vouchers for them if there is a seed for their keys.
+    Invoice(Option<&'a Seed>),
 }
 
 #[derive(Deserialize)]
-struct Refusal {
+pub(super) struct Refusal {
     code: String,
     detail: String,
+}
+
+impl Refusal {
+    /// Only a sealed note can give another code. An app acts on those, such as on `conflict`.
+    fn of_platform(cause: &str) -> Self {
+        let unusable = "its answer cannot be used";
+        let (code, detail) = match cause {
+            "silent" => (cause, "it did not answer in time"),
+            "wrong-key" => (cause, "its node does not have the key that it published"),
+            "no-rate" => (cause, "it has no such rate"),
+            "no-vector" => (
+                cause,
+                "it has no such vector, or one of another length or with larger entries",
+            ),
+            "no-billing" => (cause, "it does no billing"),
+            "malformed" | "bad-request" => (cause, unusable),
+            _ => ("failed", unusable),
+        };
+        Self {
+            code: code.into(),
+            detail: detail.into(),
+        }
+    }
+
+    pub fn by(self, provider: String) -> Error {
+        Error::Provider {
+            provider,
+            code: self.code,
+            detail: self.detail,
+        }
+    }
 }
 
 /// Itineraries whose providers are known and share a currency.
@@ -77,11 +119,11 @@ impl<'a> Trip<'a> {
         &self,
         parameters: &Parameters,
         key: &[u8],
-        price_only: bool,
+        wanted: Wanted,
         seed: &Seed,
     ) -> Result<Vec<Parcel>> {
         let context = context("order", parameters, key);
-        let seal = |provider: &&Provider| {
+        let seal = |(position, provider): (usize, &&Provider)| {
             let runs = |legs: &'a Vec<Leg>| {
                 let runs = legs.chunk_by(|one, next| one.provider == next.provider);
                 runs.filter(|run| run[0].provider == provider.name)
@@ -90,12 +132,16 @@ impl<'a> Trip<'a> {
             let order = Order {
                 reply_key: *reply_key(seed, &provider.name),
                 currency: &provider.currency,
-                price_only,
+                price_only: matches!(wanted, Wanted::Invoice(_)),
                 itineraries: self.itineraries.iter().map(runs).collect(),
+                voucher_keys: match wanted {
+                    Wanted::Invoice(Some(seed)) => Some(VoucherKeys::new(seed, position)),
+                    _ => None,
+                },
             };
             parcel(provider, &context, &order, seed)
         };
-        self.providers.iter().map(seal).collect()
+        self.providers.iter().enumerate().map(seal).collect()
     }
 }
 
@@ -161,26 +207,18 @@ pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf
             note,
         } => (provider, cause, note),
     };
-    let refusal = seeds
+    let opened = seeds
         .iter()
-        .find_map(|seed| open_note(&reply_key(seed, &provider), &note).ok());
-    let Refusal { code, detail } = refusal.unwrap_or_else(|| Refusal {
-        detail: match cause.as_str() {
-            "silent" => "it did not answer in time",
-            "wrong-key" => "its node does not have the key that it published",
-            "no-rate" => "it has no such rate",
-            "no-vector" => "it has no such vector, or one of another length or with larger entries",
-            "no-billing" => "it does no billing",
-            _ => "its answer cannot be used",
+        .find_map(|seed| sealing::open(&reply_key(seed, &provider), &note).ok());
+    let refusal = match opened {
+        // This may be a receipt. If it got the platform's cause and a refusal did not, the
+        // device's next request would tell them apart.
+        Some(json) => {
+            serde_json::from_slice(&json).unwrap_or_else(|_| Refusal::of_platform("failed"))
         }
-        .into(),
-        code: cause,
-    });
-    Err(Error::Provider {
-        provider,
-        code,
-        detail,
-    })
+        None => Refusal::of_platform(&cause),
+    };
+    Err(refusal.by(provider))
 }
 
 /// The one answer of a reply.

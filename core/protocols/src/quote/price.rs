@@ -5,8 +5,8 @@ use veilway_seal::{Parameters, Purpose, SecretKey};
 use zeroize::Zeroizing;
 
 use super::messages::{Request, Step};
-use super::order::{Trip, answer};
-use super::{Leg, Provider, SLOTS, Scheme, limits};
+use super::order::{Trip, Wanted, answer};
+use super::{Leg, Provider, SLOTS, Scheme, discount_slot, limits};
 use crate::error::require;
 use crate::{Error, Result, Seed, wire};
 
@@ -38,6 +38,8 @@ pub struct Quote {
     pub metres: Option<u64>,
     /// The CO2.
     pub co2_grams: Option<u64>,
+    /// Whether the bundle's discount applied. None with no bundle, or if its node is of release 1.
+    pub bundle_applied: Option<bool>,
 }
 
 /// Waits for the encrypted totals.
@@ -92,7 +94,7 @@ impl Pricing {
             .map(|_| key.relinearisation_key(seed));
         let step = Step::Price {
             chained: options.chained,
-            orders: trip.seal(parameters, &public, false, seed)?,
+            orders: trip.seal(parameters, &public, Wanted::Quote, seed)?,
             key: public.into(),
             relinearisation_key: relinearisation_key.unwrap_or_default().into(),
             bill: None,
@@ -115,11 +117,10 @@ impl Pricing {
 
     /// Takes the reply to `price`.
     pub fn finish(self, reply: &[u8]) -> Result<Vec<Quote>> {
-        let slots = self.key.decrypt(
-            &answer(reply, &[&self.seed])?,
-            (self.itineraries + 1) * SLOTS,
-        )?;
-        let (used, spare) = slots.split_at(self.itineraries * SLOTS);
+        let discount = discount_slot(self.itineraries);
+        let total = answer(reply, &[&self.seed])?;
+        let slots = self.key.decrypt(&total, discount + 1)?;
+        let (used, spare) = slots[..discount].split_at(self.itineraries * SLOTS);
         if spare.iter().any(|&slot| slot != 0) || used.iter().any(|&slot| slot < 0) {
             return Err(Error::Provider {
                 provider: Vec::from_iter(self.providers.iter().map(|one| one.name.as_str()))
@@ -128,14 +129,16 @@ impl Pricing {
                 detail: "the total does not decrypt".into(),
             });
         }
+        // Like every slot of a product, it is in hundredths.
+        let bundle_applied = (slots[discount] != 0).then_some(slots[discount] == 200);
         used.as_chunks()
             .0
             .iter()
-            .map(|slots| self.quote(slots))
+            .map(|slots| self.quote(slots, bundle_applied))
             .collect()
     }
 
-    fn quote(&self, slots: &[i64; SLOTS]) -> Result<Quote> {
+    fn quote(&self, slots: &[i64; SLOTS], bundle_applied: Option<bool>) -> Result<Quote> {
         // After a product every slot is in hundredths. Half a minor unit is rounded up.
         let unit = if self.parameters.purpose == Purpose::Product {
             100
@@ -159,6 +162,7 @@ impl Pricing {
             seconds: known(1),
             metres: known(2),
             co2_grams: known(3),
+            bundle_applied,
         })
     }
 }

@@ -29,6 +29,8 @@ public struct Quote: Sendable {
     public let seconds: UInt64?
     public let metres: UInt64?
     public let co2Grams: UInt64?
+    /// Whether the bundle's discount applied. Nil with no bundle, or if its node cannot say.
+    public let bundleApplied: Bool?
 }
 
 /// What a billing provider recorded.
@@ -39,6 +41,11 @@ public struct Receipt: Sendable {
 }
 
 extension Client {
+    /// Trusts `provider` only with this hexadecimal `signingKey`, or one that follows from it by rotation.
+    public func pinProvider(_ provider: String, signingKey: String) async throws {
+        try await driver.run(.pinProvider(provider: provider, signingKey: signingKey))
+    }
+
     public func quote(_ legs: [Leg], scheme: Scheme = .ckks, flow: QuoteFlow = .platform, bundle: String? = nil) async throws -> Quote {
         try await compare([legs], scheme: scheme, flow: flow, bundle: bundle)[0]
     }
@@ -49,7 +56,7 @@ extension Client {
             throw VeilwayError.unexpected
         }
         return quotes.map {
-            Quote(total: money($0.amount, $0.digits), currency: $0.currency, taxToAdd: $0.taxToAdd, seconds: $0.seconds, metres: $0.metres, co2Grams: $0.co2Grams)
+            Quote(total: money($0.amount, $0.digits), currency: $0.currency, taxToAdd: $0.taxToAdd, seconds: $0.seconds, metres: $0.metres, co2Grams: $0.co2Grams, bundleApplied: $0.bundleApplied)
         }
     }
 

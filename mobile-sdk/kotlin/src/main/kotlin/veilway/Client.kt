@@ -68,6 +68,11 @@ public class Client(
     public suspend fun catalogue(provider: String): Catalogue =
         (driver.run(Call.Describe(provider)) as Value.Described).catalogue.lift()
 
+    /** Trusts [provider] only with this hexadecimal [signingKey], or one that follows from it by rotation. */
+    public suspend fun pinProvider(provider: String, signingKey: String) {
+        driver.run(Call.PinProvider(provider, signingKey))
+    }
+
     /** Prices a trip. [bundle] is one of its providers, to ask for a discount on the whole price. */
     public suspend fun quote(
         legs: List<Leg>,

@@ -50,6 +50,8 @@ public data class Quote(
     val seconds: Long?,
     val metres: Long?,
     val co2Grams: Long?,
+    /** Whether the bundle's discount applied. Null with no bundle, or if its node cannot say. */
+    val bundleApplied: Boolean? = null,
 )
 
 /** What a billing provider recorded. */
@@ -72,6 +74,7 @@ internal fun BridgeQuote.lift() = Quote(
     seconds?.toLong(),
     metres?.toLong(),
     co2Grams?.toLong(),
+    bundleApplied,
 )
 
 internal fun BridgeReceipt.lift() = Receipt(BigDecimal.valueOf(amount.toLong(), digits.toInt()), currency, taxToAdd)

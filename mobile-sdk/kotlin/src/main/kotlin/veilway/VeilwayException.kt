@@ -31,8 +31,11 @@ public sealed class VeilwayException(message: String) : Exception(message) {
     public class NotFound(message: String) : VeilwayException(message)
 
     /** [provider] refused or gave no usable answer, as [code] says. */
-    public class Provider(message: String, public val provider: String, public val code: String) :
+    public open class Provider(message: String, public val provider: String, public val code: String) :
         VeilwayException(message)
+
+    /** The keys of [provider] do not follow from the one that the device remembers, or the app pinned. */
+    public class ProviderKey(message: String, provider: String) : Provider(message, provider, "key-changed")
 
     /** The other device did not come, or has gone. */
     public class PeerLeft(message: String) : VeilwayException(message)
@@ -74,6 +77,7 @@ internal fun exception(cause: Cause, message: String): VeilwayException = when (
     Cause.Authentication -> VeilwayException.Authentication(message)
     Cause.NotFound -> VeilwayException.NotFound(message)
     is Cause.Provider -> VeilwayException.Provider(message, cause.provider, cause.code)
+    is Cause.ProviderKey -> VeilwayException.ProviderKey(message, cause.provider)
     Cause.PeerLeft -> VeilwayException.PeerLeft(message)
     Cause.Aborted -> VeilwayException.Aborted(message)
     is Cause.Quota -> VeilwayException.Quota(message, cause.retryAfter.toLong())

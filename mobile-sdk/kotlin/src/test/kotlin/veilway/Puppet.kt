@@ -60,6 +60,10 @@ class Puppet(url: String, private val directory: File, tokens: List<String>, isW
             listOf("$total", currency, seconds, metres)
         }
 
+        "bundle" -> client.quote(legs(words[0]), bundle = words[1]).bundleApplied
+
+        "pin" -> client.pinProvider(words[0], words[1])
+
         "invoice" -> "${client.invoice(legs(words[0]), words[1], "account", "trip-1").total}"
 
         "report" -> client.report("co2", mapOf(words[0] to words[1].toLong()))

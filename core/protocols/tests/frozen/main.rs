@@ -1,6 +1,8 @@
-//! Version 1 of the wire: with fixed seeds, each message has the same bytes on every machine.
+//! The wire: with fixed seeds, each message has the same bytes on every machine.
 //!
-//! `make arm` runs this on ARM too. A digest here changes only with a new version byte.
+//! `make arm` runs this on ARM too. A digest never changes: a changed message gets a new line.
+
+mod providers;
 
 use veilway_joye_libert::Template;
 use veilway_protocols::contacts::{Numbers, oprf};
@@ -8,12 +10,11 @@ use veilway_protocols::envelope::Identity;
 use veilway_protocols::face::{self, device::Probing, platform::Enrolled};
 use veilway_protocols::locate::platform::{self, BatchTerms};
 use veilway_protocols::locate::{self, Layout, Place, RadioMap, direct, stock};
-use veilway_protocols::quote::{Leg, Provider, Scheme, price};
 use veilway_protocols::session::deal::{self, Order, Plan};
 use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, Source, Terms};
 use veilway_protocols::{Result, meet, wire};
 
-const FROZEN: &str = include_str!("frozen.txt");
+const FROZEN: &str = include_str!("../frozen.txt");
 
 fn frozen(name: &str, message: Vec<u8>) -> Vec<u8> {
     let line = format!(
@@ -125,7 +126,7 @@ fn a_fix_from_stock() -> Result<()> {
 
 #[test]
 fn a_face_login() -> Result<()> {
-    use face::messages::{Request, Step};
+    use face::messages::{PaddedVerdict, Request, Step, Verdict};
     let (own, who, secret) = (
         veilway_joye_libert::SecretKey::generate(&[1; 32]),
         ("user", "nonce"),
@@ -153,13 +154,16 @@ fn a_face_login() -> Result<()> {
     };
     let reply = face::platform::probe(&enrolled, ([0; 16], &secret), who, probe, &[])?;
     let (state, request) = state.next(&frozen("blinded", reply))?;
-    let request = frozen("face-release", request);
-    let Step::Release { transfer, .. } = wire::decode::<Request>(&request)?.step else {
+    let request = frozen("checked-release", request);
+    let Step::CheckedRelease { entry, transfer } = wire::decode::<Request>(&request)?.step else {
         panic!()
     };
-    let reply = face::platform::release(&secret, 1, transfer)?;
-    let request = frozen("finish", state.next(&frozen("face-released", reply))?);
-    let Step::Finish {
+    let reply = face::platform::release(&secret, 1, transfer, true)?;
+    let request = frozen(
+        "padded-finish",
+        state.next(&frozen("checked-circuit", reply))?,
+    );
+    let Step::PaddedFinish {
         continuation,
         label,
         ..
@@ -168,36 +172,27 @@ fn a_face_login() -> Result<()> {
         panic!()
     };
     assert!(face::platform::finish(&secret, continuation, label)?);
-    Ok(())
-}
+    for (name, accepted) in [("padded-yes", true), ("padded-no", false)] {
+        frozen(name, wire::encode(&PaddedVerdict::new(accepted, "jwt")));
+    }
 
-#[test]
-fn a_quote_in_each_scheme() -> Result<()> {
-    let address = Identity::new(&[1; 32]).address;
-    let known = [Provider {
-        name: "bikes".into(),
-        currency: "USD".into(),
-        digits: 2,
-        address,
-    }];
-    let leg = Leg {
-        provider: "bikes".into(),
-        plan: Some("ride".into()),
-        minutes: Some(11.5),
-        ..Leg::default()
-    };
-    for (scheme, bundle) in [
-        (Scheme::Ckks, None),
-        (Scheme::Bfv, None),
-        (Scheme::Bgv, Some("bikes".into())),
-    ] {
-        let options = price::Options {
-            scheme,
-            chained: false,
-            bundle,
-        };
-        let (_, request) = price::Pricing::new(&[vec![leg.clone()]], &known, &options, &[2; 32])?;
-        frozen(&format!("price-{scheme:?}"), request);
+    // The same login, as a device of release 1 makes it.
+    let old = |step| face::messages::request(who.0, step);
+    frozen("face-release", old(Step::Release { entry, transfer }));
+    frozen(
+        "face-released",
+        face::platform::release(&secret, 1, transfer, false)?,
+    );
+    frozen(
+        "finish",
+        old(Step::Finish {
+            entry,
+            continuation,
+            label,
+        }),
+    );
+    for (name, assertion) in [("yes", Some("jwt".into())), ("no", None)] {
+        frozen(name, wire::encode(&Verdict { assertion }));
     }
     Ok(())
 }
