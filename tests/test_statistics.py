@@ -3,42 +3,30 @@
 import csv
 import gzip
 import json
+import re
+import struct
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 import pytest
-from veilway_core import tasks, threshold
+from veilway_core import ProtocolError, tasks, threshold
+from veilway_core.quote import NodeKey
+from veilway_core.statistics import digest, open_partial_decryption, round_name
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
-from veilway_edge.statistics.rounds import _digest, answer_statistics
+from veilway_edge.statistics.rounds import answer_statistics
 
-from infra.stack.process import wait_until
 from infra.tools import ROOT
 from tests.support.edges import Edge
 from tests.support.operator import bearer
+from tests.support.rounds import LOG, SETTINGS, TERMS, run_round
+from tests.support.wire import flip, splice
 
 CITI_BIKE = ROOT.parent / "shared/data/trips/JC-201601-citibike-tripdata.csv.gz"
-SETTINGS = 'currency = "USD"\n[statistics]\nlogs = ["trips.csv"]\npartners = ["*"]\n'
-LOG = """started_at,ended_at,start_lat,start_lng
-2026-05-04 08:10:00,2026-05-04 08:20:00,48.201,16.301
-2026-05-04 21:30:00Z,2026-05-04 21:35:00Z,48.201,16.301
-2026-05-05 08:00:00,2026-05-05 08:01:00,48.209,16.301
-2026-05-05 09:00:00,2026-05-05 09:00:01,,
-2026-05-06 00:00:00,2026-05-06 00:30:00,48.201,16.301
-"""
-GRID = {"south": 48.2, "west": 16.3, "north": 48.21, "east": 16.305, "cell_metres": 600}
-TERMS = {"first_day": "2026-05-04", "last_day": "2026-05-05", "zone": "Europe/Vienna", "grid": GRID}
-
-
-def run_round(operator, providers, **changes):
-    path = (
-        "/statistics/"
-        + operator.call("POST", "/statistics", {**TERMS, "providers": providers, **changes})["id"]
-    )
-    wait_until(lambda: operator.call("GET", path)["state"] != "running", "the round to end")
-    return operator.call("GET", path)
+WORKER = NodeKey(bytes(32))
+FIRST_MODULUS = struct.pack("<Q", 2**60 - 98_303)
 
 
 def test_a_round_gives_only_its_suppressed_total(operator):
@@ -89,9 +77,10 @@ class Table:
 
     providers: list
     terms: tasks.Terms
+    worker_key: bytes = WORKER.encryption_key
 
     def ask(self, phase, earlier=(), who=None):
-        task = tasks.Statistics(self.terms, phase)
+        task = tasks.Statistics(self.terms, phase, self.worker_key)
         answers = [answer_statistics(one, task, list(earlier)) for one in self.providers[:who]]
         return [answer.failure or answer.parts[0] for answer in answers]
 
@@ -119,10 +108,10 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
     a, b, c = table.ask("show", promises)
     assert table.ask("show", promises[::-1], who=1) == ["bad-peer"]
     # Made for this round, or OpenFHE would refuse it even where no check of ours did.
-    zeros = threshold.run("encrypt", _digest(table.terms).hex(), shares, [0]).objects[0]
+    zeros = threshold.run("encrypt", round_name(table.terms), shares, [0]).objects[0]
     # The third provider colludes, and signs a ciphertext that it made after seeing the others.
-    hashes = [_digest(share) for share in shares], [promise[64:] for promise in promises]
-    sign = partial(table.providers[2].keys[0].sign, _digest("show", table.terms, *hashes))
+    hashes = [digest(share) for share in shares], [promise[64:] for promise in promises]
+    sign = partial(table.providers[2].keys[0].sign, digest("show", table.terms, *hashes))
     assert sign(c[64:]) == c
     for crafted in (
         [a, b, sign(zeros)],
@@ -137,8 +126,65 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
 
     partials = table.ask("decrypt", [a, b, c])
     assert table.ask("decrypt", [a, b, c]) == partials
-    assert sum(threshold.run("fuse", "", partials).values[::2]) == 15
-    assert sum(threshold.run("fuse", "", partials[:2]).values[::2]) != 15
+    # A reader of the relay gets nothing from them.
+    with pytest.raises(ProtocolError):
+        open_partial_decryption(NodeKey(b"x" * 32), table.terms, partials[0])
+    partials = [open_partial_decryption(WORKER, table.terms, one) for one in partials]
+    name = round_name(table.terms)
+    assert sum(threshold.run("fuse", name, partials).values[::2]) == 15
+    assert sum(threshold.run("fuse", name, partials[:2]).values[::2]) != 15
+    with pytest.raises(ProtocolError):
+        threshold.run("fuse", name, [with_moduli_of_one(partials[0]), *partials[1:]])
+
+
+def with_moduli_of_one(serialised):
+    """A polynomial lists its four towers' parameters by reference, and its noise is drawn under
+    those. This puts new ones in place of the first polynomial's last three."""
+    found = re.search(rb"\x04\0{7}\0{3}\x40.\0{3}((\0{3}\x40.\0{3}){3})", serialised, re.DOTALL)
+    towers = b"".join(
+        struct.pack("<4I4Q", 1 << 30, 1 << 31 | number, 32_768, 16_384, 1, 1, 0, 0)
+        for number in (100, 101, 102)
+    )
+    return serialised[: found.start(1)] + towers + serialised[found.end(1) :]
+
+
+def test_no_partner_can_switch_off_the_others_noise(table):
+    """The first in the roster keeps every rule but one: its ciphertext has other moduli."""
+    shares = table.ask("reveal", table.ask("commit"))
+    _, *promises = table.ask("encrypt", shares)
+    zeros = threshold.run("encrypt", round_name(table.terms), shares, [0]).objects[0]
+    crafted, cheat = with_moduli_of_one(zeros), table.providers.pop(0).keys[0]
+    commitments = [digest(share) for share in shares]
+    promises.insert(0, cheat.sign(digest("encrypt", table.terms, commitments, []), digest(crafted)))
+    shown = table.ask("show", promises)
+    assert [len(one) for one in shown] == [64 + len(zeros)] * 2
+    context = digest("show", table.terms, commitments, [promise[64:] for promise in promises])
+    assert table.ask("decrypt", [cheat.sign(context, crafted), *shown]) == ["bad-peer"] * 2
+
+
+def test_a_peer_chooses_nothing_of_an_object_but_reduced_residues():
+    share, secret = threshold.run("share", "round", []).objects
+    (ciphertext,) = threshold.run("encrypt", "round", [share] * 2, [1]).objects
+
+    def unreduced(serialised):
+        """The first tower's residues are followed by their modulus."""
+        end = serialised.index(FIRST_MODULUS, 100_000)
+        return splice(serialised, end - 8, FIRST_MODULUS)
+
+    other_round = threshold.run("share", "other", []).objects[0]
+    for bad in (with_moduli_of_one(share), unreduced(share), other_round, share + b"\0"):
+        with pytest.raises(ProtocolError):
+            threshold.run("encrypt", "round", [share, bad], [1])
+    # The last fields are the level, the scaling factors and the encoding.
+    for bad in (unreduced(ciphertext), flip(ciphertext, -24)):
+        with pytest.raises(ProtocolError):
+            threshold.run("lead", "round", [secret, bad, ciphertext])
+    assert threshold.run("lead", "round", [secret, ciphertext, ciphertext]).objects
+
+
+def test_a_provider_joins_no_round_whose_end_is_not_sealed(table):
+    table.worker_key = b""
+    assert table.ask("commit", who=1) == ["bad-terms"]
 
 
 def test_a_provider_refuses_too_few_or_unknown_partners(table):

@@ -2,10 +2,11 @@
 
 import msgspec
 from veilway_core import ProtocolError, threshold
+from veilway_core.statistics import open_partial_decryption, round_name
 from veilway_core.tasks import HOURS, Grid
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.statistics.documents import Cell, Result
-from veilway_platform.statistics.steps import FUSE, Fusion
+from veilway_platform.statistics.steps import FUSE, Fusion, worker_key
 
 from veilway_workers.work import Extra, Work
 
@@ -16,11 +17,13 @@ class Statistics:
 
     def answer(self, work: Work) -> bytes:
         fusion = msgspec.msgpack.decode(work.job.body, type=Fusion)
+        terms, key = fusion.terms, worker_key(work.platform.master, fusion.terms)
+        partials = [open_partial_decryption(key, terms, one) for one in fusion.partial_decryptions]
         try:
-            fused = threshold.run("fuse", fusion.terms.round, fusion.partial_decryptions)
+            fused = threshold.run("fuse", round_name(terms), partials)
         except threshold.MissingError as error:
             raise ProblemError(Code.INTERNAL, f"on the worker, {error}") from None
-        used = 2 * (HOURS + fusion.terms.cells)
+        used = 2 * (HOURS + terms.cells)
         if any(fused.values[used:]) or min(fused.values) < 0:
             raise ProtocolError("the total does not decrypt: a provider's answer was damaged")
         work.extra = Extra(1, fused.cpu_seconds, fusion.bytes_in, fusion.bytes_out)

@@ -4,17 +4,17 @@
 2. reveal: the share.
 3. encrypt: a signed hash of the tally, encrypted under the sum of the shares.
 4. show: that ciphertext. By now no provider can choose its own to cancel this one.
-5. decrypt: a partial decryption of a sum that this node has added up itself. One of a crafted
-   ciphertext would expose its share.
+5. decrypt: a partial decryption of a sum that this node has added up itself, sealed to the worker.
+   One of a crafted ciphertext would expose its share.
 """
 
-import hashlib
 from typing import get_args
 
 import msgspec
 import structlog
 from veilway_core import ProtocolError, tasks, threshold
 from veilway_core.quote import NodeKey, verify
+from veilway_core.statistics import digest, round_name, seal_partial_decryption
 from veilway_core.tasks import Answer, Terms
 from veilway_files import InputError
 
@@ -24,6 +24,7 @@ from veilway_edge.statistics.journal import Answered, Journal, open_journal
 from veilway_edge.statistics.tally import logged_trips, tally
 
 _PHASES = get_args(tasks.Phase)
+_KEY_BYTES = 32
 
 _log = structlog.get_logger()
 
@@ -43,15 +44,18 @@ class _RefusalError(Exception):
 
 
 def answer_statistics(provider: Provider, task: tasks.Statistics, earlier: list[bytes]) -> Answer:
-    settings, request = provider.config.statistics, _digest(task, earlier)
+    settings, request = provider.config.statistics, digest(task, earlier)
     try:
         if settings is None:
+            raise _RefusalError("bad-terms")
+        if len(task.worker_key) != _KEY_BYTES:
+            _log.warning("statistics wait for the platform's upgrade: it cannot take them sealed")
             raise _RefusalError("bad-terms")
         key = _own_key(provider, settings, task.terms)
         with open_journal(provider.folder / settings.state_dir, task.terms) as journal:
             if (answered := journal.find(task.phase)) is None:
                 state = _state(provider, settings, journal, task)
-                answer = _answer(task.phase, state, key, earlier, journal)
+                answer = _answer(task, state, key, earlier, journal)
                 kept = b"" if task.phase == "decrypt" else msgspec.msgpack.encode(state)
                 journal.add(task.phase, answered := Answered(request, answer, kept))
         return (
@@ -95,7 +99,7 @@ def _state(
         raise _RefusalError("other-roster")
     if task.phase == "commit":
         vector = tally(logged_trips(settings, provider.folder, task.terms.zone), task.terms)
-        share, secret = threshold.run("share", _digest(task.terms).hex(), []).objects
+        share, secret = threshold.run("share", round_name(task.terms), []).objects
         return _State(task.terms, vector, share, secret)
     before = journal.find(_PHASES[_PHASES.index(task.phase) - 1])
     state = msgspec.msgpack.decode(before.state, type=_State) if before and before.state else None
@@ -105,43 +109,42 @@ def _state(
 
 
 def _answer(
-    phase: str, state: _State, key: NodeKey, earlier: list[bytes], journal: Journal
+    task: tasks.Statistics, state: _State, key: NodeKey, earlier: list[bytes], journal: Journal
 ) -> bytes:
-    terms, name = state.terms, _digest(state.terms).hex()
+    phase, terms, name = task.phase, state.terms, round_name(state.terms)
     position = [signing_key for _, signing_key in terms.roster].index(key.signing_key)
 
     def context(step: str) -> bytes:
         """Signing the hashes so far shows that everyone has seen the same ones."""
-        return _digest(step, terms, state.commitments, state.promises)
+        return digest(step, terms, state.commitments, state.promises)
 
     def hashes(step: str, own: bytes) -> list[bytes]:
         found = _verified(terms, context(step), earlier)
-        if found[position] != _digest(own) or len(set(found)) != len(found):
+        if found[position] != digest(own) or len(set(found)) != len(found):
             raise _RefusalError("bad-peer")
         return found
 
     if phase == "commit":
-        return key.sign(context("commit"), _digest(state.share))
+        return key.sign(context("commit"), digest(state.share))
     if phase == "reveal":
         state.commitments = hashes("commit", state.share)
         return state.share
     if phase == "encrypt":
         _require_match(earlier, state.commitments)
-        shares = [earlier[position], *earlier[:position], *earlier[position + 1 :]]
-        state.ciphertext = threshold.run("encrypt", name, shares, state.vector).objects[0]
-        return key.sign(context("encrypt"), _digest(state.ciphertext))
+        state.ciphertext = threshold.run("encrypt", name, earlier, state.vector).objects[0]
+        return key.sign(context("encrypt"), digest(state.ciphertext))
     if phase == "show":
         state.promises = hashes("encrypt", state.ciphertext)
         return key.sign(context("show"), state.ciphertext)
     _require_match(ciphertexts := _verified(terms, context("show"), earlier), state.promises)
     journal.note_roster()
-    return threshold.run(
-        "follow" if position else "lead", name, [state.secret, *ciphertexts]
-    ).objects[0]
+    operation = "follow" if position else "lead"
+    (partial,) = threshold.run(operation, name, [state.secret, *ciphertexts]).objects
+    return seal_partial_decryption(task.worker_key, terms, partial)
 
 
 def _require_match(objects: list[bytes], hashes: list[bytes]) -> None:
-    if [_digest(one) for one in objects] != hashes:
+    if [digest(one) for one in objects] != hashes:
         raise _RefusalError("bad-peer")
 
 
@@ -149,7 +152,3 @@ def _verified(terms: Terms, context: bytes, signed: list[bytes]) -> list[bytes]:
     if len(signed) != len(terms.roster):
         raise _RefusalError("bad-peer")
     return [verify(key, context, one) for (_, key), one in zip(terms.roster, signed, strict=True)]
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.sha256(msgspec.msgpack.encode(["veilway statistics 1", *parts])).digest()

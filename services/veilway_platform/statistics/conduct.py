@@ -11,7 +11,7 @@ from veilway_platform.problems import ProblemError
 from veilway_platform.quote.documents import Provider
 from veilway_platform.quote.mailboxes import Mailboxes
 from veilway_platform.statistics.documents import Result, Round
-from veilway_platform.statistics.steps import FUSE, Fusion
+from veilway_platform.statistics.steps import FUSE, Fusion, worker_key
 
 _CAUSES = {
     "silent": "did not answer in time: is its node up, with [statistics] set?",
@@ -31,11 +31,12 @@ async def conduct(
     roster = [(one.name, bytes.fromhex(one.signing_key)) for one in providers]
     grid = wanted.grid.compile() if wanted.grid else None
     terms = Terms(opened.id, roster, wanted.first_day, wanted.last_day, wanted.zone, grid)
+    key = worker_key(platform.master, terms).encryption_key
     earlier, relayed = list[bytes](), 0
     try:
         for phase in get_args(Phase):
             relayed += sum(map(len, earlier))
-            tasks = dict.fromkeys(wanted.providers, Statistics(terms, phase))
+            tasks = dict.fromkeys(wanted.providers, Statistics(terms, phase, key))
             answers = await mailboxes.ask_all(tasks, wanted.patience, earlier)
             for name, answer in answers.items():
                 if answer.failure:

@@ -1,9 +1,11 @@
 """The one job of `statistics`. The providers do the rest among themselves, through the gateway."""
 
 import msgspec
+from veilway_core.quote import NodeKey
 from veilway_core.tasks import Terms
 
 from veilway_platform.jobs import Lane, Step
+from veilway_platform.keys import Key
 
 KIND = "statistics"
 
@@ -17,3 +19,8 @@ class Fusion(msgspec.Struct):
     bytes_in: int
     """Those of the earlier phases, for the meter."""
     bytes_out: int
+
+
+def worker_key(master: Key, terms: Terms) -> NodeKey:
+    """What the round's partial decryptions are sealed to, past Redis and Kafka."""
+    return NodeKey(master.derive(KIND, terms.round))
