@@ -7,39 +7,13 @@ import zipfile
 from functools import partial
 from pathlib import Path
 
-import msgspec
 import pytest
-from veilway_edge import FareError, Leg
 from veilway_edge.fares import Passes
 from veilway_edge.source import Source
 from veilway_files import InputError
 
+from edge.tests.tariffs import NETWORK, SAVED, V1, V2, fare, gbfs, gtfs, read, ride
 from tests.support.operator import Operator
-
-
-def fare(tariff, *legs):
-    """The price as text, or the refusal's code."""
-    try:
-        return f"{tariff.price(msgspec.convert(legs, list[Leg])).amount:.2f}"
-    except FareError as error:
-        return error.code
-
-
-def read(path, **passes):
-    return Source(str(path), Path()).read(Passes(**passes), None)
-
-
-def gbfs(path, **plan):
-    plan = {
-        "plan_id": "p",
-        "name": "Ride",
-        "currency": "USD",
-        "price": "1.00",
-        "is_taxable": 0,
-        **plan,
-    }
-    (path / "plans.json").write_text(json.dumps({"data": {"plans": [plan]}}), encoding="utf-8-sig")
-    return path / "plans.json"
 
 
 def test_gbfs_charges_each_interval_begun(tmp_path):
@@ -54,6 +28,13 @@ def test_gbfs_charges_each_interval_begun(tmp_path):
     ]
     assert prices == ["1.00", "1.00", "4.00", "4.00", "4.10", "4.10", "4.20", "4.20"]
     assert fare(tariff, {"km": 3}) == "missing-field"
+
+
+def test_a_ride_that_ends_at_a_segments_start_pays_none_of_it(tmp_path):
+    beyond = [{"start": 8, "end": 12, "rate": 2, "interval": 1}]
+    tariff = read(gbfs(tmp_path, per_km_pricing=beyond))
+    prices = [fare(tariff, {"km": km}) for km in (8, 8.01, 9, 12, 12.01)]
+    assert prices == ["1.00", "3.00", "3.00", "9.00", "9.00"]
 
 
 def test_a_gbfs_cap_holds_for_each_period_over_consecutive_legs(tmp_path):
@@ -80,54 +61,6 @@ def test_a_pass_is_refused_unless_the_provider_says_that_it_is_none(tmp_path):
     ]:
         assert fare(read(gbfs(tmp_path, **plan)), {"minutes": 5}) == expected
         assert fare(read(gbfs(tmp_path, **plan), single_rides=["p"]), {"minutes": 5}) == "1.00"
-
-
-NETWORK = {
-    "agency": "agency_timezone\nEurope/Vienna",
-    "stops": "stop_id,stop_name,zone_id,parent_station\nA,A | North,1,\nA1,A | 1,,A\nSUM,B | Top,2,\nC,C | East,3,\nD,D | West,3,",
-    "routes": "route_id,network_id\nbus,city\nexpress,fast",
-    "trips": "trip_id,route_id\nt1,bus\nt2,express",
-    "stop_times": "trip_id,stop_id,stop_sequence\nt1,A1,1\nt1,SUM,2\nt2,C,9\nt2,A1,1\nt1,C,3\nt1,D,4",
-}
-V1 = {
-    "fare_attributes": "fare_id,price,currency_type,transfers,transfer_duration\nnear,2.00,EUR,0,\nall,3.50,EUR,1,3600\nfast,9.00,EUR,0,",
-    "fare_rules": "fare_id,route_id,origin_id,destination_id,contains_id\nnear,bus,1,2,\nnear,bus,2,3,\nall,bus,,,1\nall,bus,,,2\nall,bus,,,3\nfast,express,,,",
-}
-V2 = {
-    "stop_areas": "area_id,stop_id\nin,A\nin,SUM\nout,C\nfar,D",
-    "calendar": "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\nweek,1,1,1,1,1,0,0,20260101,20260823",
-    "calendar_dates": "service_id,date,exception_type\nweek,20260501,2",
-    "timeframes": "timeframe_group_id,start_time,end_time,service_id\npeak,07:00:00,09:00:00,week",
-    "rider_categories": "rider_category_id,is_default_fare_category\nadult,1\nchild,0",
-    "fare_media": "fare_media_id\ncash\ncard",
-    "fare_products": "fare_product_id,fare_product_name,rider_category_id,fare_media_id,amount,currency\n"
-    "one,Single,adult,,2.00,EUR\none,Single,child,,1.00,EUR\npeak,Peak,,,3.00,EUR\nday,Day pass,,,1.50,EUR\n"
-    "fast,Fast,,cash,9.00,EUR\nfast,Fast,,card,8.00,EUR\nchange,Change,,,0.25,EUR",
-    "fare_leg_rules": "leg_group_id,network_id,from_area_id,to_area_id,from_timeframe_group_id,fare_product_id,rule_priority\n"
-    "local,city,in,,,one,\nlocal,city,in,,,day,\nlocal,city,in,,peak,peak,1\nfast,fast,,,,fast,\n,city,out,far,,day,\n,city,far,,peak,peak,",
-    "fare_transfer_rules": "from_leg_group_id,to_leg_group_id,transfer_count,duration_limit,duration_limit_type,fare_transfer_type,fare_product_id\n"
-    "local,local,1,3600,1,0,change\nlocal,fast,,,,1,change\nfast,local,,,,2,peak",
-}
-SAVED = {
-    "as published": lambda text: text,
-    "by Windows": lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n\r\n",
-    "by a continental spreadsheet": lambda text: text.replace(",", ";").replace(".", ","),
-    "under a title": lambda text: (
-        "Export\n\n" + text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2]
-    ),
-}
-
-
-def gtfs(path, files, save=SAVED["as published"]):
-    with zipfile.ZipFile(path / "feed.zip", "w") as feed:
-        for name, text in (NETWORK | files).items():
-            feed.writestr(f"feed/{name}.txt", save(text))
-    return read(path / "feed.zip")
-
-
-def ride(start, end, at=None, route="bus", **others):
-    depart = at and (at if len(at) > 5 else f"2026-05-04T{at}")
-    return {"from": start, "to": end, "route": route, "depart": depart, **others}
 
 
 @pytest.mark.parametrize("saved", SAVED)
@@ -233,6 +166,31 @@ def test_without_priorities_an_empty_area_is_every_unlisted_one_and_joined_legs_
 def test_a_bad_feed_is_named_by_file_row_and_column(tmp_path, files, cause):
     with pytest.raises(InputError, match=cause):
         gtfs(tmp_path, files)
+
+
+def test_a_feed_is_found_inside_folders(tmp_path):
+    def pack(*folders):
+        with zipfile.ZipFile(tmp_path / "feed.zip", "w") as feed:
+            feed.writestr("README.txt", "Our timetable")
+            feed.writestr("__MACOSX/stops.txt", "")
+            for folder, price in folders:
+                for name, text in (NETWORK | V1).items():
+                    feed.writestr(f"{folder}/{name}.txt", text.replace("2.00", price))
+        return tmp_path / "feed.zip"
+
+    with pytest.raises(InputError, match='feeds in "out/bus/" and "out/tram/"'):
+        read(pack(("out/bus", "2.00"), ("out/tram", "2.00")))
+    packed = pack(("out/2026", "2.00"), ("out/2026/old", "1.00"))
+    with zipfile.ZipFile(packed) as feed:
+        feed.extractall(tmp_path / "unpacked")
+    for path in (packed, tmp_path / "unpacked"):
+        assert fare(read(path), ride("A", "SUM")) == "2.00"
+
+    source = Source("unpacked", tmp_path)
+    before = source.version()
+    with (tmp_path / "unpacked/out/2026/fare_attributes.txt").open("a") as fares:
+        fares.write("\nnight,5.00,EUR,0,")
+    assert source.version() != before
 
 
 def test_a_tariff_at_a_url_is_fetched_again_only_when_it_changes(tmp_path):

@@ -67,6 +67,7 @@ class Config(_Section, frozen=True):
     currency: str | None = None
     passes: list[str] = []
     single_rides: list[str] = []
+    ignore_fields: list[str] = []
     hook: str | None = None
     reload_seconds: Annotated[float, Meta(ge=0.1)] = 60
     metrics_port: Annotated[int, Meta(ge=1, le=65_535)] | None = None

@@ -1,22 +1,19 @@
 """Legs, their prices, and why some have none."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
-from typing import Protocol
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
 
 import iso4217
 import msgspec
 from veilway_files import InputError
 
-_PASS = re.compile(
-    r"\b(pass|passes|unlimited|subscription|season|annual|yearly|monthly|weekly|daily|mensuel\w*"
-    r"|annuel\w*|laissez-passer|abonn\w*|abono|\d+[- ]?(day|jour|tage|dag)\w*)\b"
-    r"|(sesong|dagers|dags|måneds|års|tages|wochen|monats|jahres)(kort|karte|ticket|pass)",
-    re.IGNORECASE,
-)
+from veilway_edge.names import hints
+
+_IN_PASSES = "`passes` lists it"
 
 
 class Leg(msgspec.Struct, frozen=True, rename={"origin": "from", "destination": "to"}):
@@ -67,14 +64,34 @@ class FareError(Exception):
         self.code = code
 
 
+class Classed(NamedTuple):
+    """Whether a plan's or a product's price is that of one ride."""
+
+    id: str
+    name: str
+    kind: Literal["ride", "pass", "unsure"]
+    reason: str
+
+    def refusal(self) -> FareError:
+        what = "is taken for a pass" if self.kind == "pass" else "may be a pass"
+        change = "move it from `passes`" if self.reason == _IN_PASSES else "add it"
+        return FareError(
+            "pass",
+            f"{quoted(self.id)} {what}, as {self.reason}. If its price is one ride's, "
+            f"its provider can {change} to `single_rides`",
+        )
+
+
 class Tariff(Protocol):
     currency: str
+    classes: list[Classed]
+    unknown_fields: set[str]
 
     def catalogue(self) -> dict[str, dict[str, str]]:
         """For each kind of thing that a leg can name, the ids and their names."""
 
-    def price(self, legs: Sequence[Leg]) -> Fare:
-        """Prices consecutive legs together."""
+    def price(self, legs: Sequence[Leg], ignored: Collection[str] = ()) -> Fare:
+        """Prices consecutive legs together. `ignored` has the unknown fields that do no harm."""
 
 
 @dataclass(frozen=True)
@@ -84,10 +101,31 @@ class Passes:
     passes: Sequence[str] = ()
     single_rides: Sequence[str] = ()
 
-    def include(self, product: str, name: str, *, if_unsure: bool = False) -> bool:
-        if product in self.passes or product in self.single_rides:
-            return product in self.passes
-        return if_unsure or bool(_PASS.search(name))
+    @cached_property
+    def _is_pass(self) -> dict[str, bool]:
+        return dict.fromkeys(self.single_rides, False) | dict.fromkeys(self.passes, True)
+
+    def classify(self, product: str, name: str, doubt: str = "") -> Classed:
+        """`doubt` is what else points to a pass. It counts if the name says nothing."""
+        if self._is_pass.get(product):
+            return Classed(product, name, "pass", _IN_PASSES)
+        if product in self._is_pass:
+            return Classed(product, name, "ride", "`single_rides` lists it")
+        of_pass, of_one_ride = hints(name)
+        if of_pass and of_one_ride:
+            return Classed(product, name, "unsure", "its name suggests both a pass and one ride")
+        if of_pass or of_one_ride:
+            return Classed(product, name, "pass" if of_pass else "ride", "its name suggests so")
+        if hints(product).of_pass:
+            doubt = "its id suggests a pass"
+        if doubt:
+            return Classed(product, name, "unsure", doubt)
+        return Classed(product, name, "ride", "nothing suggests a pass")
+
+
+def quoted(text: str) -> str:
+    """A provider's text for a message: short, and with what cannot be printed escaped."""
+    return f'"{repr(text[:100])[1:-1]}"'
 
 
 def needs(field: str, why: str = "") -> FareError:

@@ -4,16 +4,24 @@ import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
+from typing import Any
 
 import msgspec
 from veilway_files import InputError
 
 from veilway_edge.fares import Fare, FareError, Leg, Passes, needs, only_currency
+from veilway_edge.names import tells_of_recurring_price
+from veilway_edge.unknown import is_descriptive, refuse_unknown
 
-_SINGLE = re.compile(r"single|one.?way|per (ride|trip)|flat|einzel|unitaire|enkel|sencillo", re.I)
+_MONEY = re.compile(r"pric|fee|cost|charg|fare|rate|tax|amount|bill|deposit|minimum", re.I)
+_ID = re.compile(r"(_id|[a-z]Id)s?$")
+# A leg has no reservation, and surge pricing only tells that the published prices have risen.
+_NOT_NEEDED = {"reservation_price_per_min", "reservation_price_flat_rate", "surge_pricing"}
+# No single ride's base price is worth so many minutes, or km, at its own plan's rate.
+_MOST_PREPAID = 120
 _MAX_PERIODS = 1_000
 _ZERO = Decimal(0)
 
@@ -33,7 +41,11 @@ class _Segment(msgspec.Struct):
         _check(self.start, self.rate.copy_abs(), self.interval, self.end)
 
     def charge(self, used: Decimal) -> Decimal:
-        """Each interval that has begun is charged. An interval of 0 is charged once."""
+        """Each interval that has begun is charged. An interval of 0 is charged once.
+
+        `start` is inclusive and `end` exclusive, and so are a ride's: one of 10 km is over where
+        a segment from 10 begins. The specification's example calls those 10 km included.
+        """
         inside = (used if self.end is None else min(used, self.end)) - self.start
         if inside <= 0:
             return _ZERO
@@ -61,15 +73,31 @@ class _Plan(msgspec.Struct):
     per_km_pricing: list[_Segment] | None = None
     per_min_pricing: list[_Segment] | None = None
     fare_capping: _Cap | None = None
+    description: Any = None
 
     def __post_init__(self) -> None:
         _check(self.price)
+        self.description = str(self.description)  # Only searched, so any shape will do.
 
     @property
     def names(self) -> list[str]:
         return (
             [self.name] if isinstance(self.name, str) else [one.text for one in self.name] or [""]
         )
+
+    @property
+    def doubt(self) -> str:
+        """What points to a pass, apart from the name."""
+        segments = [*(self.per_min_pricing or ()), *(self.per_km_pricing or ())]
+        if not segments:
+            return "it has no rates"
+        if self.price and tells_of_recurring_price(self.description):
+            return "its description has a price by the month or year"
+        charged = [one for one in segments if one.rate > 0]
+        dearest = max((one.rate / max(one.interval, 1) for one in charged), default=_ZERO)
+        if all(one.start for one in charged) and self.price > _MOST_PREPAID * dearest:
+            return "its price is far above its rates"
+        return ""
 
     def for_time(self, minutes: Decimal) -> Decimal:
         return sum((segment.charge(minutes) for segment in self.per_min_pricing or ()), _ZERO)
@@ -89,24 +117,35 @@ class _Feed(msgspec.Struct):
 class Gbfs:
     def __init__(self, content: bytes, source: str, passes: Passes, currency: str | None) -> None:
         try:
-            plans = msgspec.convert(
-                json.loads(content, parse_float=Decimal), _Feed, strict=False
-            ).data.plans
+            document = json.loads(content, parse_float=Decimal)
+            plans = msgspec.convert(document, _Feed, strict=False).data.plans
+            data = document["data"]
+            unknown = [
+                set(_unknown_in_plan(*pair)) for pair in zip(plans, data["plans"], strict=True)
+            ]
+            self._unknown_to_all = set(_unknown_fields("data", data, _Plans))
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{source} is no GBFS system_pricing_plans file: {error}") from None
-        self._plans, self._passes = {str(plan.plan_id): plan for plan in plans}, passes
+        self._plans = {str(plan.plan_id): plan for plan in plans}
         if len(self._plans) != len(plans):
             raise InputError(f"{source} has two plans with one plan_id")
         self.currency = only_currency({plan.currency for plan in plans}, currency, source)
+        self._unknown = dict(zip(self._plans, unknown, strict=True))
+        self.unknown_fields = self._unknown_to_all.union(*unknown)
+        self._classes = {
+            plan_id: passes.classify(plan_id, " / ".join(plan.names), plan.doubt)
+            for plan_id, plan in self._plans.items()
+        }
+        self.classes = list(self._classes.values())
 
     def catalogue(self) -> dict[str, dict[str, str]]:
         return {"plans": {plan_id: plan.names[0] for plan_id, plan in self._plans.items()}}
 
-    def price(self, legs: Sequence[Leg]) -> Fare:
+    def price(self, legs: Sequence[Leg], ignored: Collection[str] = ()) -> Fare:
         """Each leg pays its own base price. Legs on one plan share its cap."""
         total, tax_to_add = _ZERO, False
         planned = sorted(
-            ((self._plan(leg), leg) for leg in legs), key=lambda pair: str(pair[0].plan_id)
+            ((self._plan(leg, ignored), leg) for leg in legs), key=lambda pair: str(pair[0].plan_id)
         )
         for plan, pairs in groupby(planned, key=lambda pair: pair[0]):
             own = [leg for _, leg in pairs]
@@ -119,20 +158,15 @@ class Gbfs:
             total, tax_to_add = total + max(fare, _ZERO), tax_to_add or plan.is_taxable
         return Fare(total, tax_to_add)
 
-    def _plan(self, leg: Leg) -> _Plan:
+    def _plan(self, leg: Leg, ignored: Collection[str]) -> _Plan:
         if leg.plan is None and len(self._plans) > 1:
             raise needs("plan")
         plan = next(iter(self._plans.values())) if leg.plan is None else self._plans.get(leg.plan)
         if plan is None:
             raise FareError("unknown-plan", f"there is no plan {leg.plan}")
-        # With no rates, the price may be that of a whole season.
-        names, has_rates = " ".join(plan.names), plan.per_km_pricing or plan.per_min_pricing
-        if self._passes.include(
-            str(plan.plan_id), names, if_unsure=not (has_rates or _SINGLE.search(names))
-        ):
-            raise FareError(
-                "pass", f"plan {plan.plan_id} is taken to be a pass, and not one ride's price"
-            )
+        if (classed := self._classes[str(plan.plan_id)]).kind != "ride":
+            raise classed.refusal()
+        refuse_unknown(self._unknown[classed.id] | self._unknown_to_all, ignored)
         if plan.currency.upper() != self.currency:
             raise FareError("currency", f"plan {plan.plan_id} is in {plan.currency}")
         if plan.per_min_pricing and leg.minutes is None:
@@ -140,6 +174,29 @@ class Gbfs:
         if plan.per_km_pricing and leg.km is None:
             raise needs("km")
         return plan
+
+
+def _unknown_in_plan(plan: _Plan, fields: dict[str, Any]) -> Iterator[str]:
+    yield from _unknown_fields("plans", fields, _Plan)
+    if plan.fare_capping:
+        yield from _unknown_fields("fare_capping", fields["fare_capping"], _Cap)
+    for rates in ("per_min_pricing", "per_km_pricing"):
+        for segment in fields[rates] if getattr(plan, rates) else ():
+            yield from _unknown_fields(rates, segment, _Segment)
+
+
+def _unknown_fields(
+    place: str, fields: dict[str, Any], known: type[msgspec.Struct]
+) -> Iterator[str]:
+    """Those that may bear on a price: they are named for money, or hold a number."""
+    for name, value in fields.items():
+        if name in known.__struct_fields__ or name in _NOT_NEEDED:
+            continue
+        is_empty = not value and value is not False
+        if is_empty or is_descriptive(name) or _ID.search(name):
+            continue
+        if _MONEY.search(name) or re.search("[1-9]", str(value)):
+            yield f"{place}.{name}"
 
 
 def _capped(plan: _Plan, cap: _Cap, legs: list[Leg]) -> Decimal:

@@ -28,7 +28,7 @@ class Figures:
 
 class Pricer:
     def __init__(self, config: Config, folder: Path, tariff: Tariff | None) -> None:
-        self._config, self._tariff = config, tariff
+        self._config, self.tariff = config, tariff
         self._hook = _load_hook(config.hook, folder) if config.hook else None
         if tariff is None and not config.currency:
             raise InputError("set `tariff`, or for a node that has none, `currency`")
@@ -39,7 +39,7 @@ class Pricer:
             raise InputError(str(error)) from None
 
     def catalogue(self) -> dict[str, object]:
-        lists = self._tariff.catalogue() if self._tariff else {}
+        lists = self.tariff.catalogue() if self.tariff else {}
         items = {
             kind: [{"id": key[:255], "name": name[:255]} for key, name in lists[kind].items()]
             for kind in lists
@@ -61,9 +61,9 @@ class Pricer:
         )
 
     def _published(self, legs: Sequence[Leg]) -> Fare:
-        if self._tariff is None:
+        if self.tariff is None:
             raise FareError("no-rule", "this provider has no tariff")
-        return self._tariff.price(legs)
+        return self.tariff.price(legs, self._config.ignore_fields)
 
     def _discounted(self, fare: Fare, legs: Sequence[Leg]) -> int:
         """Discounts apply in their order, and the price is rounded after each."""

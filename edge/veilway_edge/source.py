@@ -12,6 +12,7 @@ from veilway_files import InputError
 from veilway_edge.fares import Passes, Tariff
 from veilway_edge.gbfs import Gbfs
 from veilway_edge.gtfs import read_gtfs
+from veilway_edge.gtfs.layout import folder_on_disk
 
 _MAX_DOWNLOAD = 1_000_000_000
 _MAX_JSON = 10_000_000
@@ -35,7 +36,8 @@ class Source:
             if self._is_url:
                 self._fetch()
                 return self._digest
-            return [stamp(path) for path in [self._path, *sorted(self._path.glob("*"))]]
+            folder = folder_on_disk(self._path, self._name)
+            return [stamp(path) for path in [folder, *sorted(folder.glob("*"))]]
 
     def read(self, passes: Passes, currency: str | None) -> Tariff:
         """As of the last `version`."""

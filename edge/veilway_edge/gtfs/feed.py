@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 import zlib
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import date
@@ -13,6 +14,10 @@ from pathlib import Path
 
 from veilway_files import InputError
 from veilway_files.table import limited_lines
+
+from veilway_edge.fares import quoted
+from veilway_edge.gtfs.columns import FARE_TABLES, unknown_columns
+from veilway_edge.gtfs.layout import folder_in_zip, folder_on_disk
 
 _MAX_TITLE_ROWS = 20
 _MAX_ROWS = 2_000_000
@@ -44,6 +49,12 @@ class Record(dict[str, str]):
             raise self.fault(column, "is not a whole number")
         return int(float(self[column])) if self[column] else None
 
+    def choice(self, column: str, highest: int) -> int:
+        """An empty cell is 0. A value from a later GTFS must not pass for a known one."""
+        if not 0 <= (value := self.count(column) or 0) <= highest:
+            raise self.fault(column, f"is not from 0 to {highest}")
+        return value
+
     def day(self, column: str) -> date:
         try:
             return date.fromisoformat(self[column])
@@ -60,10 +71,11 @@ class Record(dict[str, str]):
 class Feed:
     def __init__(self, folder: _Entry, source: str) -> None:
         self.source = source
-        entries = [one for one in folder.iterdir() if not one.name.startswith((".", "__MACOSX"))]
-        if len(entries) == 1 and entries[0].is_dir():  # A zipped folder.
-            entries = list(entries[0].iterdir())
-        named = sorted(entries, key=lambda one: one.name.lower())  # So that .txt wins over .csv.
+        self.unknown_columns: set[str] = set()
+        """In the fare tables read so far, those that may bear on a price."""
+        # Sorted so that .txt wins over .csv.
+        entries: list[_Entry] = list(folder.iterdir())
+        named = sorted(entries, key=lambda one: one.name.lower())
         self._files = {
             one.name.lower()[:-4]: one
             for one in named
@@ -72,6 +84,10 @@ class Feed:
 
     def has(self, name: str) -> bool:
         return name in self._files
+
+    def inspect(self, name: str, *required: str) -> None:
+        """Reads a fare table that pricing has no use for, only for its unknown columns."""
+        deque(self.rows(name, *required), maxlen=0)
 
     def rows(self, name: str, *required: str, limit: int = _MAX_ROWS) -> Iterator[Record]:
         """Nothing for a file that is missing or empty."""
@@ -82,6 +98,8 @@ class Feed:
             with self._files[name].open("r", encoding="utf-8-sig") as text:
                 lines = limited_lines(source, text)
                 header, separator, skipped = _header(lines, required, source)
+                if name in FARE_TABLES:
+                    header = _distinct(header, source)
                 reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
                 for cells in reader:
                     if reader.line_num > limit:
@@ -96,6 +114,8 @@ class Feed:
                                 raise record.fault(column, "is empty")
                         # A row that ends early still has each of the header's columns.
                         record.update(dict.fromkeys(header[len(cells) :], ""))
+                        if name in FARE_TABLES:
+                            self.unknown_columns.update(unknown_columns(name, record))
                         yield record
         except UnicodeDecodeError:
             raise InputError(f"{source} is not UTF-8 text: save it as CSV UTF-8") from None
@@ -106,13 +126,24 @@ class Feed:
 @contextmanager
 def open_feed(path: Path, source: str) -> Iterator[Feed]:
     with ExitStack() as stack:
-        try:
-            folder = (
-                path if path.is_dir() else zipfile.Path(stack.enter_context(zipfile.ZipFile(path)))
-            )
-        except zipfile.BadZipFile as error:
-            raise InputError(f"{source} cannot be read: {error}") from None
+        folder: _Entry
+        if path.is_dir():
+            folder = folder_on_disk(path, source)
+        else:
+            try:
+                archive = stack.enter_context(zipfile.ZipFile(path))
+            except zipfile.BadZipFile as error:
+                raise InputError(f"{source} cannot be read: {error}") from None
+            folder = zipfile.Path(archive, folder_in_zip(archive, source))
         yield Feed(folder, source)
+
+
+def _distinct(header: list[str], source: str) -> list[str]:
+    """A row keeps one cell for each name, so no two columns may share one."""
+    names = [name or f"column {number}" for number, name in enumerate(header, 1)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"{source} has two columns named {quoted(repeated[0])}")
+    return names
 
 
 def _header(

@@ -58,10 +58,13 @@ class Network:
             row["route_id"]: row["network_id"]
             for row in feed.rows("route_networks", "route_id", "network_id")
         }
+        # GTFS lets a feed with one agency leave it out of its routes.
+        only_agency = agencies[0]["agency_id"] if len(agencies) == 1 else ""
+        self.has_several_agencies = len(agencies) > 1
         self.routes = {
             row["route_id"]: Route(
                 " ".join(filter(None, (row["route_short_name"], row["route_long_name"]))),
-                row["agency_id"],
+                row["agency_id"] or only_agency,
                 networks.get(row["route_id"], row["network_id"]),
             )
             for row in feed.rows("routes", "route_id")

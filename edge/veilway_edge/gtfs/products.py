@@ -5,13 +5,14 @@ from collections.abc import Collection
 from decimal import Decimal
 from typing import NamedTuple
 
-from veilway_edge.fares import FareError, Leg, Passes, needs, only_currency
+from veilway_edge.fares import Classed, FareError, Leg, Passes, needs, only_currency
 from veilway_edge.gtfs.feed import Feed
 
 
 class Cheapest(NamedTuple):
     amount: Decimal
-    products: set[str]
+    media: dict[str, set[str]]
+    """For each product at that amount, its media. An empty one stands for any."""
 
 
 class _Offer(NamedTuple):
@@ -20,24 +21,28 @@ class _Offer(NamedTuple):
     currency: str
     category: str
     medium: str
-    is_pass: bool
+    classed: Classed
 
 
 class Products:
     def __init__(self, feed: Feed, passes: Passes, currency: str | None) -> None:
         self._offers = defaultdict[str, list[_Offer]](list)
+        classes: dict[tuple[str, str], Classed] = {}
         for row in feed.rows("fare_products", "fare_product_id", "amount", "currency"):
             product = row["fare_product_id"]
-            is_pass = passes.include(product, row["fare_product_name"])
+            name = row["fare_product_name"]
+            if (product, name) not in classes:
+                classes[product, name] = passes.classify(product, name)
             offer = _Offer(
                 product,
                 row.money("amount"),
                 row["currency"].upper(),
                 row["rider_category_id"],
                 row["fare_media_id"],
-                is_pass,
+                classes[product, name],
             )
             self._offers[product].append(offer)
+        self.classes = list(classes.values())
         found = {offer.currency for offers in self._offers.values() for offer in offers}
         self.currency = only_currency(found, currency, feed.source)
         categories = list(feed.rows("rider_categories", "rider_category_id"))
@@ -45,7 +50,9 @@ class Products:
             row["rider_category_id"]: row["rider_category_name"] for row in categories
         }
         self._defaults = {
-            row["rider_category_id"] for row in categories if row.count("is_default_fare_category")
+            row["rider_category_id"]
+            for row in categories
+            if row.choice("is_default_fare_category", 1)
         }
         self.media = {
             row["fare_media_id"]: row["fare_media_name"]
@@ -73,14 +80,11 @@ class Products:
             for offer in eligible
             if leg.fare_media is None or offer.medium in ("", leg.fare_media)
         ]
-        singles = [offer for offer in usable if not offer.is_pass]
+        if not usable:
+            raise FareError("no-rule", "no fare product suits this rider and fare medium")
+        singles = [offer for offer in usable if offer.classed.kind == "ride"]
         if not singles:
-            raise FareError(
-                "pass" if usable else "no-rule",
-                "only a pass covers this leg"
-                if usable
-                else "no fare product suits this rider and fare medium",
-            )
+            raise min(usable).classed.refusal()
         media = {offer.medium for offer in singles} - {""} or {""}
         prices = {
             min(offer.amount for offer in singles if offer.medium in ("", medium))
@@ -89,4 +93,8 @@ class Products:
         if len(prices) > 1:
             raise needs("fare_media", f"the fare differs among {', '.join(sorted(media))}")
         amount = prices.pop()
-        return Cheapest(amount, {offer.product for offer in singles if offer.amount == amount})
+        bought = defaultdict[str, set[str]](set)
+        for offer in singles:
+            if offer.amount == amount:
+                bought[offer.product].add(leg.fare_media or offer.medium)
+        return Cheapest(amount, bought)

@@ -1,17 +1,22 @@
 """Fares v1: the cheapest tickets that cover the legs, by zones, routes and transfers."""
 
-import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import pairwise, product
+from math import prod
+from typing import NamedTuple
 
-from veilway_edge.fares import Fare, FareError, Leg, needs, only_currency
+from veilway_edge.fares import Classed, Fare, FareError, Leg, needs, only_currency
 from veilway_edge.gtfs.feed import Feed
 from veilway_edge.gtfs.network import Network, Ride
+from veilway_edge.gtfs.patterns import read_patterns
+from veilway_edge.gtfs.platforms import Platforms, limit_combinations, platforms_disagree
+from veilway_edge.unknown import refuse_unknown
 
-_MAX_STOP_TIMES = 12_000_000
+_MAX_WAYS = 500
+_NO_FARE = Decimal("Infinity")
 
 
 @dataclass(eq=False)
@@ -24,19 +29,41 @@ class _Ticket:
     contains: set[str] = field(default_factory=set)
 
 
+class _Way(NamedTuple):
+    """All that tickets can tell of the route that a ride takes."""
+
+    route: str
+    """Empty if no rule names it."""
+    agency: str
+    zones: frozenset[str] | None
+    """Those passed, if a ticket depends on them and they are known."""
+
+
+class _Bounds(NamedTuple):
+    """A price's least and greatest, over the platforms that stations stand for."""
+
+    least: Decimal
+    most: Decimal
+
+
+_Ends = tuple[list[str], list[str]]
+"""The zones that a ride may start in, and those that it may end in."""
+
+
 class FaresV1:
     def __init__(self, feed: Feed, currency: str | None) -> None:
         self._network = Network(feed)
-        tickets = {
-            row["fare_id"]: _Ticket(
-                row.money("price"),
+        tickets: dict[str, _Ticket] = {}
+        for row in feed.rows("fare_attributes", "fare_id", "price", "currency_type"):
+            if (price := row.money("price")) < 0:
+                raise row.fault("price", "is negative")
+            tickets[row["fare_id"]] = _Ticket(
+                price,
                 row["currency_type"].upper(),
                 row["agency_id"],
                 row.count("transfers"),
                 row.count("transfer_duration"),
             )
-            for row in feed.rows("fare_attributes", "fare_id", "price", "currency_type")
-        }
         self.currency = only_currency(
             {one.currency for one in tickets.values()}, currency, feed.source
         )
@@ -53,38 +80,51 @@ class FaresV1:
             ticket.contains.update(filter(None, [row["contains_id"]]))
         self._rules["", ""] |= {ticket: {""} for ticket in unruled.values()}
 
-        has_routes = any(
-            routes - {""} for rules in self._rules.values() for routes in rules.values()
+        self._ruled_routes = {
+            route for rules in self._rules.values() for routes in rules.values() for route in routes
+        } - {""}
+        self._needs_zones = any(one.contains for one in tickets.values())
+        agencies = {route.agency for route in self._network.routes.values()}
+        needs_agency = any(
+            not self._sells_for(seller, agency)
+            for seller in {one.agency for one in tickets.values()}
+            for agency in agencies
         )
-        has_agencies = len({one.agency for one in tickets.values()} - {""}) > 1
-        self._needs_routes = (
-            has_routes or has_agencies or any(one.contains for one in tickets.values())
-        )
-        self._patterns = _patterns(feed) if self._needs_routes else {}
+        self._needs_routes = bool(self._ruled_routes) or self._needs_zones or needs_agency
+        self._platforms = Platforms(self._network, lambda stop: stop.zone)
+        needs_patterns = self._needs_routes or self._platforms.differ
+        self._patterns = read_patterns(feed) if needs_patterns else {}
+        self._platforms.narrow_to(self._patterns)
+        self.classes: list[Classed] = []  # Each fare is for one journey.
+        self.unknown_fields = feed.unknown_columns
 
     def catalogue(self) -> dict[str, dict[str, str]]:
         return self._network.catalogue()
 
-    def price(self, legs: Sequence[Leg]) -> Fare:
+    def price(self, legs: Sequence[Leg], ignored: Collection[str] = ()) -> Fare:
+        refuse_unknown(self.unknown_fields, ignored)
         rides = [self._network.ride(leg) for leg in legs]
         ways = [self._ways(ride) for ride in rides]
-        combinations: list[list[_Way]] = [[]]
-        for choices in ways:
-            combinations = [[*chosen, way] for chosen in combinations for way in choices]
-            if len(combinations) > 500:
-                raise needs("route", "too many routes could serve these legs")
-        fares = {self._cheapest(rides, chosen) for chosen in combinations}
+        if (count := prod(map(len, ways))) > _MAX_WAYS:
+            raise needs("route", "too many routes could serve these legs")
+        ends = [self._platforms.ends(ride) for ride in rides]
+        origins, destinations = (max(map(len, side)) for side in zip(*ends, strict=True))
+        limit_combinations(count * origins * destinations)
+        fares = {self._cheapest(rides, ends, chosen) for chosen in product(*ways)}
         if len(fares) > 1:
             raise needs("route", "the fare depends on it")
-        if (fare := fares.pop()) is None:
+        least, most = fares.pop()
+        if least != most:
+            raise platforms_disagree(rides)
+        if least == _NO_FARE:
             trip = " and ".join(f"{ride.origin.id} to {ride.destination.id}" for ride in rides)
             raise FareError("no-rule", f"no fare covers {trip}")
-        return Fare(fare)
+        return Fare(least)
 
-    def _ways(self, ride: Ride) -> list["_Way"]:
-        """Each route that the ride may take, with the zones that it passes if they are known."""
+    def _ways(self, ride: Ride) -> set[_Way]:
+        """For each route that the ride may take."""
         if not self._needs_routes:
-            return [("", None)]
+            return {_Way("", "", None)}
         stops, found = self._network.stops, set[_Way]()
         for route in self._patterns if ride.leg.route is None else [ride.leg.route]:
             for pattern in self._patterns.get(route, ()):
@@ -92,68 +132,86 @@ class FaresV1:
                 if ride.origin.station in stations:
                     start = stations.index(ride.origin.station)
                     if ride.destination.station in stations[start + 1 :]:
-                        passed = pattern[
-                            start : stations.index(ride.destination.station, start + 1) + 1
-                        ]
-                        found.add(
-                            (
-                                route,
-                                frozenset(stops[stop].zone for stop in passed if stop in stops)
-                                - {""},
-                            )
-                        )
+                        end = stations.index(ride.destination.station, start + 1)
+                        passed = (stops[stop] for stop in pattern[start : end + 1] if stop in stops)
+                        found.add(self._way(route, frozenset(stop.zone for stop in passed) - {""}))
         routes = self._network.routes if ride.leg.route is None else [ride.leg.route]
-        return list(found) or [(route, None) for route in routes or [""]]
+        return found or {self._way(route, None) for route in routes or [""]}
 
-    def _cheapest(self, rides: list[Ride], ways: list["_Way"]) -> Decimal | None:
+    def _way(self, route: str, zones: frozenset[str] | None) -> _Way:
+        routes = self._network.routes
+        return _Way(
+            route if route in self._ruled_routes else "",
+            routes[route].agency if route in routes else "",
+            zones if self._needs_zones else None,
+        )
+
+    def _cheapest(self, rides: list[Ride], ends: list[_Ends], ways: Sequence[_Way]) -> _Bounds:
         """Over every way to split the rides among tickets."""
-        best = {0: Decimal(0)}
+        best = [_Bounds(Decimal(0), Decimal(0))]
         for end in range(1, len(rides) + 1):
-            totals = [
-                best[start] + ticket.price
-                for start in best
-                for ticket in self._tickets(rides[start:end], ways[start:end])
+            splits = [
+                (before, self._one_ticket(rides[start:end], ends[start:end], ways[start:end]))
+                for start, before in enumerate(best)
+                if before.least != _NO_FARE
             ]
-            if totals:
-                best[end] = min(totals)
-        return best.get(len(rides))
+            least = min(before.least + last.least for before, last in splits)
+            most = min(before.most + last.most for before, last in splits)
+            best.append(_Bounds(least, most))
+        return best[-1]
 
-    def _tickets(self, rides: list[Ride], ways: list["_Way"]) -> list[_Ticket]:
-        first, last = rides[0], rides[-1]
-        # A fare between zones covers one journey: no gap in it, and no way back to its start.
-        is_journey = len(rides) == 1 or (
-            all(one.destination.zone == next_one.origin.zone for one, next_one in pairwise(rides))
-            and first.origin.station != last.destination.station
-        )
-        origins, destinations = (
-            {"", stop.zone if is_journey else ""} for stop in (first.origin, last.destination)
-        )
-        allowed = defaultdict[_Ticket, set[str]](set)
-        for pair in ((origin, destination) for origin in origins for destination in destinations):
-            for ticket, routes in self._rules.get(pair, {}).items():
-                allowed[ticket] |= routes
-        return [
-            ticket
-            for ticket, routes in allowed.items()
-            if ticket.currency == self.currency
-            and self._covers(ticket, routes, ways)
-            and _transfers(ticket, rides)
-        ]
+    def _one_ticket(self, rides: list[Ride], ends: list[_Ends], ways: Sequence[_Way]) -> _Bounds:
+        """The price of the cheapest ticket that covers all of these rides."""
+        (origins, _), (_, destinations) = ends[0], ends[-1]
+        pairs = set[tuple[str, str]]()
+        for is_journey in _may_be_journey(rides, ends):
+            pairs.update(product(origins, destinations) if is_journey else [("", "")])
+        prices = []
+        for origin, destination in pairs:
+            allowed = defaultdict[_Ticket, set[str]](set)
+            for pair in product({"", origin}, {"", destination}):
+                for ticket, routes in self._rules.get(pair, {}).items():
+                    allowed[ticket] |= routes
+            suitable = (
+                ticket.price
+                for ticket, routes in allowed.items()
+                if ticket.currency == self.currency
+                and self._covers(ticket, routes, ways)
+                and _transfers(ticket, rides)
+            )
+            prices.append(min(suitable, default=_NO_FARE))
+        return _Bounds(min(prices), max(prices))
 
-    def _covers(self, ticket: _Ticket, routes: set[str], ways: list["_Way"]) -> bool:
-        for route, _ in ways:
-            agency = self._network.routes[route].agency if route in self._network.routes else ""
-            if not routes & {"", route} or (agency and ticket.agency not in ("", agency)):
-                return False
-        passed = [zones for _, zones in ways if zones is not None]
+    def _covers(self, ticket: _Ticket, routes: set[str], ways: Sequence[_Way]) -> bool:
+        if self._needs_routes and not all(
+            routes & {"", way.route} and self._sells_for(ticket.agency, way.agency) for way in ways
+        ):
+            return False
+        passed = [way.zones for way in ways if way.zones is not None]
         if ticket.contains and len(passed) < len(ways):
             raise FareError(
                 "no-rule", "the fare depends on the zones passed, and no trip joins these stops"
             )
         return not ticket.contains or ticket.contains == set[str]().union(*passed)
 
+    def _sells_for(self, seller: str, agency: str) -> bool:
+        """Whether a fare of `seller` holds on a route of `agency`. Either may be unnamed."""
+        return seller in ("", agency) or not (agency or self._network.has_several_agencies)
 
-_Way = tuple[str, frozenset[str] | None]
+
+def _may_be_journey(rides: list[Ride], ends: list[_Ends]) -> set[bool]:
+    """A fare between zones covers one journey: no gap in it, and no way back to its start. Both
+    answers are given if it depends on the platforms."""
+    if len(rides) > 1 and rides[0].origin.station == rides[-1].destination.station:
+        return {False}
+    answers = {True}
+    for (before, (_, left)), (after, (entered, _)) in pairwise(zip(rides, ends, strict=True)):
+        if before.destination.station != after.origin.station:
+            if set(left).isdisjoint(entered):
+                return {False}
+            if len({*left, *entered}) > 1:
+                answers.add(False)
+    return answers
 
 
 def _transfers(ticket: _Ticket, rides: list[Ride]) -> bool:
@@ -164,24 +222,3 @@ def _transfers(ticket: _Ticket, rides: list[Ride]) -> bool:
     if not (rides[0].leg.depart and rides[-1].leg.depart):
         raise needs("depart", "transfers are good for a limited time")
     return (rides[-1].departure - rides[0].departure).total_seconds() <= ticket.seconds
-
-
-def _patterns(feed: Feed) -> dict[str, set[tuple[str, ...]]]:
-    """Each route's distinct sequences of stops. A trip's rows are together in nearly every feed,
-    and only the distinct runs of them are kept."""
-    routes = {
-        row["trip_id"]: sys.intern(row["route_id"])
-        for row in feed.rows("trips", "trip_id", "route_id")
-    }
-    distinct: dict[tuple[tuple[int, str], ...], tuple[tuple[int, str], ...]] = {}
-    runs = defaultdict(list)
-    rows = feed.rows("stop_times", "trip_id", "stop_sequence", limit=_MAX_STOP_TIMES)
-    for trip, calls in groupby(rows, key=lambda row: row["trip_id"]):
-        run = tuple((row.count("stop_sequence") or 0, sys.intern(row["stop_id"])) for row in calls)
-        runs[trip].append(distinct.setdefault(run, run))
-    patterns = defaultdict(set)
-    for trip in runs.keys() & routes.keys():
-        patterns[routes[trip]].add(
-            tuple(stop for _, stop in sorted(call for run in runs[trip] for call in run))
-        )
-    return patterns

@@ -11,7 +11,8 @@ import msgspec
 from veilway_core import threshold
 from veilway_core.logs import configure_logs
 from veilway_edge import FareError, Leg
-from veilway_edge.config import read_config
+from veilway_edge.config import Config, read_config
+from veilway_edge.fares import Tariff, quoted
 from veilway_edge.keys import add_key
 from veilway_edge.link import Link, LinkError
 from veilway_edge.node import Node
@@ -19,7 +20,7 @@ from veilway_edge.provider import Loader
 from veilway_edge.statistics.tally import logged_trips
 from veilway_files import InputError
 
-from veilway_cli.terminal import json_option, print_json, say
+from veilway_cli.terminal import json_option, print_json, say, warn
 
 _TEMPLATE = """\
 # Paths are relative to this file. The node reads it again when it changes.
@@ -121,6 +122,8 @@ def check(config: Path, offline: bool) -> None:
         f"Prices are in {provider.pricer.currency}. The catalogue has "
         f"{', '.join(counts) or 'nothing'}."
     )
+    if tariff := provider.pricer.tariff:
+        _explain(tariff, provider.config)
     say(f"The signing key is {provider.keys[0].signing_key.hex()}.")
     if settings := provider.config.statistics:
         threshold.require_installed()
@@ -133,6 +136,25 @@ def check(config: Path, offline: bool) -> None:
             say(f"Connected as {Link(provider.config).name()}. Next: veilway edge")
         except LinkError as error:
             raise InputError(str(error)) from None
+
+
+def _explain(tariff: Tariff, config: Config) -> None:
+    """Says what was guessed about the tariff, and which settings overrule that."""
+    if tariff.classes:
+        say("Only a ride is priced. `single_rides` and `passes` change how an id is classed:")
+    for one in tariff.classes:
+        say(f"  {one.kind:<6}  {quoted(one.id)}, named {quoted(one.name)}: {one.reason}")
+    for name in sorted({*config.passes, *config.single_rides} - {one.id for one in tariff.classes}):
+        warn(f"`passes` or `single_rides` lists {quoted(name)}, which is no plan or product")
+    ignored = set(config.ignore_fields)
+    for field in sorted(tariff.unknown_fields):
+        if field in ignored:
+            say(f"The unknown field {quoted(field)} is ignored, as `ignore_fields` lists it.")
+        else:
+            warn(
+                f"legs are refused for the unknown field {quoted(field)}. "
+                "If it changes no fare, add it to `ignore_fields`."
+            )
 
 
 @edge.command()
