@@ -5,6 +5,7 @@ PORT ?= 8000
 IMAGE ?= localhost/veilway:0.1.0
 ENGINE ?= $(firstword $(foreach one,docker podman buildah,$(shell $(one) info >/dev/null 2>&1 && echo $(one))))
 BIN := .venv/bin
+RELEASE_1 := 736bb0f
 
 # A Rust that is new enough is used as it is. Otherwise one is fetched into .tools.
 HAS_RUST := $(shell cargo --version 2>/dev/null | awk -F '[ .]' '$$2 > 1 || $$3 >= 93 { print "yes" }')
@@ -13,7 +14,8 @@ RUST := .tools/rust/.complete
 endif
 WITH_RUST := $(if $(RUST),PATH="$(CURDIR)/.tools/rust/bin:$$PATH")
 CARGO := $(WITH_RUST) cargo
-PIP := $(BIN)/pip --quiet --disable-pip-version-check
+QUIET := --quiet --disable-pip-version-check
+PIP := $(BIN)/pip $(QUIET)
 
 NATIVE := Cargo.toml Cargo.lock $(shell find core -name fuzz -prune -o \( -name Cargo.toml -o -path '*/src/*.rs' \) -print) \
 	$(shell find mobile-sdk/client mobile-sdk/python -name Cargo.toml -o -path '*/src/*.rs')
@@ -22,10 +24,10 @@ KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
 .PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
-.PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust loadtest fuzz
+.PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust test-release loadtest fuzz
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
 
 install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, with every extra
 
@@ -48,7 +50,10 @@ test-rust: $(RUST)
 	MAKEFLAGS= VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
 
 test-python: install jar
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder $(if $(ALL),,-m 'not slow')
+	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore tests/release $(if $(ALL),,-m 'not slow')
+
+test-release: install .tools/release-1/.complete ## Run release 1's SDK, edge node and pods beside today's
+	nice -n 19 $(BIN)/pytest -n 2 --dist loadfile tests/release
 
 check: install ## Run the linters and the type checker
 	$(CARGO) fmt --all --check
@@ -143,5 +148,16 @@ build/maven/.complete: $(NATIVE) $(KOTLIN) | .venv/.requirements $(RUST)
 # The peers have an environment of their own, so that their pins do not become ours.
 .tools/peers/.complete: loadtests/bench/peers.txt | prerequisites
 	$(PYTHON) -m venv .tools/peers
-	.tools/peers/bin/pip --quiet --disable-pip-version-check install -r $<
+	.tools/peers/bin/pip $(QUIET) install -r $<
+	@touch $@
+
+# Release 1 has an environment of its own, with the dependencies that it pinned.
+.tools/release-1/.complete: | prerequisites $(RUST)
+	@git cat-file -e $(RELEASE_1) || { echo "Missing: release 1's commit. Run git fetch --unshallow"; exit 1; }
+	mkdir -p $(@D)/source && git archive $(RELEASE_1) | tar -x -C $(@D)/source
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip $(QUIET) install --require-hashes --no-deps -r $(@D)/source/infra/requirements.txt
+	$(WITH_RUST) $(@D)/bin/pip $(QUIET) install --no-build-isolation --no-deps $(@D)/source
+	$(@D)/bin/veilway edge install-openfhe
+	rm -r $(@D)/source
 	@touch $@

@@ -1,0 +1,91 @@
+"""Apps and edge nodes of release 1, on today's platform and beside today's."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import veilway
+
+from infra.stack.process import wait_until
+from tests.release import releases
+from tests.release.releases import LEGS, NEW, OLD, TOTAL
+from tests.support.edges import Edge, relisted
+from tests.support.operator import Operator
+from tests.support.rounds import LOG, SETTINGS, run_round
+
+
+@pytest.fixture
+def operator(embedded):
+    with Operator(embedded) as tenant:
+        yield tenant
+
+
+def test_the_old_programs_are_old(operator):
+    has_new_call = "hasattr(client, 'pin_provider')"
+    assert NEW.app(operator)(has_new_call) and not OLD.app(operator)(has_new_call)
+
+
+def test_an_old_app_locates_and_logs_in(operator):
+    hall, app = releases.set_up(operator), OLD.app(operator)
+    releases.prepare(app)
+    assert [releases.locate(app, hall) for _ in range(2)] == [True, False]
+    releases.enrol(app, operator)
+    releases.log_in(app)
+
+
+@pytest.mark.parametrize("rail", [OLD, NEW], ids=["old biller", "new biller"])
+@pytest.mark.parametrize("bikes", [OLD, NEW], ids=["old node", "new node"])
+def test_either_app_travels_with_any_nodes(operator, bikes, rail):
+    bikes.node(operator, "bikes", 1)
+    rail.node(operator, "rail", 2)
+    for release in (OLD, NEW):
+        releases.travel(app := release.app(operator), operator)
+        other_trip = releases.invoice(app, LEGS[:1])
+        assert isinstance(other_trip, veilway.ProviderError) == (rail is NEW)
+    applied = app("client.quote(legs, bundle='rail').bundle_applied", legs=LEGS)
+    assert applied is (True if rail is NEW else None)
+
+
+def test_an_old_and_a_new_app_hold_sessions(operator):
+    guest, host = OLD.app(operator, "guest"), operator.client("host")
+    numbers = ["+12025550101", "+12025550102", "+12025550103"]
+    books = numbers[:2], numbers[1:], numbers[1:2]
+    cases = [
+        (host.invite_match(3), "product", [1, 1, 0], [0, 1, 1], 1),
+        (host.invite_contacts(limit=4), "common_numbers", *books),
+        (host.invite_contacts(limit=4, by_circuit=True), "common_numbers", *books),
+    ]
+    with ThreadPoolExecutor(1) as pool:
+        for session, call, ours, theirs, expected in cases:
+            hosted = pool.submit(getattr(session, call), ours)
+            result = guest(f"client.invitation(link).{call}(own)", link=session.link, own=theirs)
+            assert result == hosted.result() == expected
+
+
+def test_old_and_new_nodes_pool_statistics(operator):
+    for name, release in zip("abc", (OLD, NEW, OLD), strict=True):
+        Edge(operator, name, SETTINGS, trips_csv=LOG).in_process(release.program)
+    result = run_round(operator, ["a", "b", "c"])["result"]
+    assert (result["trips"], result["seconds"]) == (12, 3 * 961)
+
+
+def test_an_old_node_rotates_freely_and_is_protected_once_it_upgrades(operator):
+    bikes = OLD.node(operator, "bikes", 1)
+    NEW.node(operator, "rail", 2)
+    first = bikes.published()
+    assert operator.client().quote(LEGS).total == TOTAL
+    subprocess.run([*OLD.program, "edge", "-c", bikes.config, "rotate"], check=True)
+    wait_until(lambda: bikes.published()["signing_key"] != first["signing_key"], "the new key")
+    assert operator.client().quote(LEGS).total == TOTAL
+
+    pinned = operator.client("careful")
+    pinned.pin_provider("bikes", bikes.published()["signing_key"])
+    with pytest.raises(veilway.ProviderKeyError):
+        pinned.quote(LEGS)
+
+    bikes.process.stop()
+    bikes.in_process(NEW.program)
+    wait_until(lambda: bikes.published()["certificate"], "its certificate")
+    assert pinned.quote(LEGS).total == operator.client().quote(LEGS).total == TOTAL
+    with pytest.raises(veilway.ProviderKeyError):
+        operator.client(**relisted(operator, bikes=first)).quote(LEGS)

@@ -1,0 +1,64 @@
+"""A platform of release 1 is upgraded: with what it stored, and with old and new pods together."""
+
+import pytest
+import veilway
+
+from infra.stack.deployment import Deployment
+from infra.stack.process import free_port, wait_until
+from tests.release import releases
+from tests.release.releases import FACES, LEGS, NEW, OLD, TOTAL
+from tests.support.fixtures import fresh_settings
+from tests.support.operator import Operator
+
+
+def test_todays_platform_app_and_nodes_open_what_release_1_stored(tmp_path):
+    port = free_port()
+    old = Deployment(tmp_path, {"stack_low": 0}, port=port, program=OLD.program)
+    with old, Operator(old) as operator:
+        hall, app = releases.set_up(operator), OLD.app(operator)
+        bikes, rail = NEW.node(operator, "bikes", 1), OLD.node(operator, "rail", 2)
+        releases.prepare(app)
+        releases.enrol(app, operator)
+        releases.travel(app, operator)
+
+        # An app that is ahead of its platform gets prices, and does not log in the old way.
+        app = NEW.app(operator)
+        assert app("client.quote(legs).total", legs=LEGS) == TOTAL
+        login = app("client.face('user').verify(face)", face=FACES.embeddings[1].tolist())
+        assert isinstance(login, veilway.PlatformError)
+
+        for process in (old.processes["gateway"], rail.process):
+            process.stop()
+        with Deployment(tmp_path, old.settings, port=port):
+            rail.in_process(NEW.program)
+            for node in (bikes, rail):
+                wait_until(lambda node=node: node.published()["certificate"], "a certificate")
+            app = NEW.app(operator)
+            assert releases.locate(app, hall)
+            releases.prepare(app)
+            assert releases.locate(app, hall)
+            releases.log_in(app)
+            releases.travel(app, operator)
+            assert releases.invoice(app, LEGS[:1]).code == "conflict"
+            assert len(list(rail.folder.glob("invoices/*.json"))) == 1
+
+
+@pytest.mark.parametrize(
+    ("gateway", "workers"), [(OLD, NEW), (NEW, OLD)], ids=["old gateway", "old workers"]
+)
+def test_old_and_new_pods_serve_together(servers, tmp_path, gateway, workers):
+    settings = fresh_settings(servers)
+    with (
+        Deployment(tmp_path, settings, program=gateway.program) as pods,
+        Operator(pods) as operator,
+    ):
+        for role in ("quick", "slow", "prepare"):
+            pods.add_worker(role, role, workers.program)
+        hall, app = releases.set_up(operator), OLD.app(operator)
+        OLD.node(operator, "bikes", 1)
+        NEW.node(operator, "rail", 2)
+        releases.prepare(app)
+        assert [releases.locate(app, hall) for _ in range(2)] == [True, False]
+        releases.enrol(app, operator)
+        releases.log_in(app)
+        releases.travel(app, operator)
