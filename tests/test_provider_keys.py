@@ -154,6 +154,16 @@ def test_a_pin_holds_from_the_first_call_and_follows_rotations(tenant):
         client.pin_provider("bikes", "9f2c")
 
 
+def test_a_first_pin_brings_no_retired_key_back(tenant):
+    bikes = start_bikes(tenant)
+    first = bikes.published()
+    rotate(bikes)
+    assert tenant.client().quote(RIDE).total == 1
+    client = tenant.client(**relisted(tenant, bikes=first))
+    client.pin_provider("bikes", first["signing_key"])
+    assert_refused(client)
+
+
 def test_a_damaged_memory_is_no_first_use(tenant, tmp_path):
     key = start_bikes(tenant).published()["signing_key"]
     assert tenant.client(state_dir=tmp_path).quote(RIDE).total == 1

@@ -13,14 +13,15 @@ use crate::{Client, Error, Operation, Result, check_name, file_name};
 struct Trust {
     /// The key that the app last gave.
     pinned: Option<SigningKey>,
-    /// The newest keys since then, and their certificate.
+    /// The newest keys that the device has seen, and their certificate. They follow from any pin.
     newest: Option<(Address, Vec<u8>)>,
 }
 
 impl Client {
     /// From now on, `provider`'s keys must follow from this signing key, in place of any other.
     ///
-    /// Giving the same key again changes nothing, so an app can do so at each start.
+    /// Keys that the device has seen follow from it stay, so no pin brings a retired key back, and
+    /// an app can pin at each start.
     pub fn pin_provider(&self, provider: &str, signing_key: &str) -> Result<Operation<()>> {
         check_name("provider", provider)?;
         let key: SigningKey = hex::FromHex::from_hex(signing_key.trim())
@@ -29,13 +30,15 @@ impl Client {
         Ok(self.start(|platform| async move {
             let store = &platform.client.0.store;
             let _turn = store.lock()?;
-            let kept: Option<Trust> = store.read(&path)?;
-            if kept.is_some_and(|trust| trust.pinned == Some(key)) {
+            let kept: Trust = store.read(&path)?.unwrap_or_default();
+            if kept.pinned == Some(key) {
                 return Ok(());
             }
             let trust = Trust {
                 pinned: Some(key),
-                newest: None,
+                newest: kept.newest.filter(|(address, certificate)| {
+                    lineage(address, certificate).is_ok_and(|keys| keys.contains(&key))
+                }),
             };
             store.write_durably(&path, &trust)
         }))

@@ -63,8 +63,8 @@ class Quoting(Connected):
     async def pin_provider(self, provider: str, signing_key: str) -> None:
         """Trusts `provider` only with this signing key, or one that follows from it by rotation.
 
-        The key is hexadecimal, and replaces any that the device remembers. Get it from the
-        provider itself. Giving the same key again changes nothing.
+        The key is hexadecimal. Get it from the provider itself. The device forgets a key that does
+        not follow from it, and giving the same key again changes nothing.
         """
         await self._driver.run(self._native.pin_provider(provider, signing_key))
 
