@@ -172,17 +172,20 @@ def test_a_listing_without_certificates_takes_no_vouchers_away(trip):
     assert trip.invoice(reference="next") == "altered"
 
 
-def test_a_bill_is_decrypted_once(trip):
+def test_a_bill_is_decrypted_once(trip, monkeypatch):
     def search(task, ask):
         ask(trip.shifted(task, 10**9))
         return ask(task)
 
+    decrypt, decrypted = billing._decrypt, []
+    monkeypatch.setattr(billing, "_decrypt", lambda *given: decrypted.append(1) or decrypt(*given))
     trip.without_vouchers()
     trip.meddle = search
     assert (trip.invoice(), trip.recorded()) == ("altered", [])
     # The platform offers a task twice if the first answer is late.
     trip.meddle = lambda task, ask: ask(task) and ask(task)
     assert trip.invoice() == TOTAL
+    assert len(decrypted) == 2
 
 
 def test_every_outcome_looks_the_same_to_the_platform(trip):

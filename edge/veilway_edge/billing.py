@@ -5,6 +5,7 @@ decrypts one total, only one that the providers vouch for, and every outcome loo
 """
 
 from decimal import Decimal
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -15,6 +16,7 @@ from veilway_core.tasks import Answer, Bill, BillingKey
 from veilway_edge.fares import FareError
 from veilway_edge.invoices import Invoice, Invoices, Origin
 from veilway_edge.parcels import HexKey, Parcel, open_parcel
+from veilway_edge.pricing import Pricer
 from veilway_edge.provider import Provider
 
 _Text = Annotated[str, Meta(min_length=1, max_length=255)]
@@ -45,36 +47,46 @@ def answer_bill(provider: Provider, task: Bill) -> Answer:
     """The device gets back only the rounded amount that was recorded."""
     if provider.config.billing is None:
         return Answer(failure="no-billing")
-    parameters, pricer = quote.Parameters(task.parameters), provider.pricer
+    parameters = quote.Parameters(task.parameters)
     invoices = Invoices(provider.folder / provider.config.billing.directory)
     key, opened = open_parcel(provider, lambda key: key.open_bill(parameters, task.bill))
     bill = msgspec.json.decode(opened, type=_Bill)
     try:
-        bill.require_currency(pricer.currency)
+        bill.require_currency(provider.pricer.currency)
     except FareError as error:
         return bill.refusal(error)
 
+    if not invoices.claim(bill.reply_key, task.total):
+        return Answer([bill.refusal_note(FareError("altered", "it got a second total"))])
+    settle = partial(_settle, provider.pricer, invoices, key, bill, task)
+    return Answer([invoices.answer_once(bill.reply_key, settle)])
+
+
+def _settle(
+    pricer: Pricer, invoices: Invoices, key: quote.NodeKey, bill: _Bill, task: Bill
+) -> bytes:
+    """Decrypts the total and records it. The note for the device is a receipt or a refusal."""
     try:
-        if not (invoices.claim(bill.reply_key, task.total) and _is_vouched_for(bill, task)):
+        if not _is_vouched_for(bill, task):
             raise FareError("altered", "it got a total that the providers did not give")
-        amount, taxed = _decrypt(parameters, key, bill, task.total)
-        total = Decimal(amount).scaleb(-pricer.digits)
+        amount, taxed = _decrypt(quote.Parameters(task.parameters), key, bill, task.total)
     except FareError as error:
         invoices.record_refusal(bill.reply_key, error.code)
-        return Answer([bill.refusal_note(error)])
+        return bill.refusal_note(error)
 
+    total = Decimal(amount).scaleb(-pricer.digits)
     wanted = Invoice(bill.account, bill.reference, total, pricer.currency, taxed, bill.origin)
     kept = invoices.record(wanted)
     if not wanted.repeats(kept):
         conflict = FareError("conflict", "the account has another trip under this reference")
-        return Answer([bill.refusal_note(conflict)])
+        return bill.refusal_note(conflict)
     receipt = {
         "amount": int(kept.total.scaleb(pricer.digits)),
         "currency": kept.currency,
         "digits": pricer.digits,
         "tax_to_add": kept.tax_to_add,
     }
-    return Answer([bill.note(receipt)])
+    return bill.note(receipt)
 
 
 def _is_vouched_for(bill: _Bill, task: Bill) -> bool:

@@ -1,9 +1,10 @@
-"""A billing provider's record: a JSON file for each invoice, and a mark for each bill that it has
-opened. Each is written once."""
+"""A billing provider's record: a JSON file for each invoice, and a mark and an answer for each bill
+that it has opened. Each is written once."""
 
 import hashlib
 import os
 import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -59,6 +60,12 @@ class Invoices:
     def record_refusal(self, reply_key: str, code: str) -> None:
         """This waits for the disk as `record` does, so that a refusal comes no sooner."""
         _write_once(self._marks / f"{_hash(reply_key.encode())}.refused", code.encode())
+
+    def answer_once(self, reply_key: str, settle: Callable[[], bytes]) -> bytes:
+        """The note that `settle` first gave for a claimed bill. If each repeat were decrypted, the
+        platform could time the outcome as finely as it liked."""
+        path = self._marks / f"{_hash(reply_key.encode())}.answer"
+        return path.read_bytes() if path.exists() else _write_once(path, settle())
 
 
 def _hash(content: bytes) -> str:
