@@ -16,6 +16,7 @@ from veilway_core.quote import NodeKey
 from veilway_core.statistics import digest, open_partial_decryption, round_name
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
+from veilway_edge.statistics.masks import without_mask_key
 from veilway_edge.statistics.rounds import answer_statistics
 
 from infra.tools import ROOT
@@ -84,6 +85,10 @@ class Table:
         answers = [answer_statistics(one, task, list(earlier)) for one in self.providers[:who]]
         return [answer.failure or answer.parts[0] for answer in answers]
 
+    def encrypt_zeros(self, revealed):
+        shares = [without_mask_key(one) for one in revealed]
+        return threshold.run("encrypt", round_name(self.terms), shares, [0]).objects[0]
+
 
 @pytest.fixture
 def table(tmp_path):
@@ -108,7 +113,7 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
     a, b, c = table.ask("show", promises)
     assert table.ask("show", promises[::-1], who=1) == ["bad-peer"]
     # Made for this round, or OpenFHE would refuse it even where no check of ours did.
-    zeros = threshold.run("encrypt", round_name(table.terms), shares, [0]).objects[0]
+    zeros = table.encrypt_zeros(shares)
     # The third provider colludes, and signs a ciphertext that it made after seeing the others.
     hashes = [digest(share) for share in shares], [promise[64:] for promise in promises]
     sign = partial(table.providers[2].keys[0].sign, digest("show", table.terms, *hashes))
@@ -137,6 +142,33 @@ def test_no_provider_decrypts_a_crafted_sum_or_twice(table):
         threshold.run("fuse", name, [with_moduli_of_one(partials[0]), *partials[1:]])
 
 
+def test_the_rounds_secret_key_opens_no_tally(table, monkeypatch):
+    """A provider that crafts its ciphertext learns that key, with the platform's help."""
+    run, made = threshold.run, []
+    with monkeypatch.context() as patch:
+        patch.setattr(threshold, "run", lambda *given: made.append(run(*given)) or made[-1])
+        commitments = table.ask("commit")
+    secrets = [one.objects[1] for one in made]
+    shares = table.ask("reveal", commitments)
+    stripped = [without_mask_key(one) for one in shares]
+    assert table.ask("encrypt", [shares[0], *stripped[1:]], who=1) == ["bad-peer"]
+    a, b, c = (one[64:] for one in table.ask("show", table.ask("encrypt", shares)))
+
+    def decrypt(*ciphertexts):
+        name, roles = (
+            round_name(table.terms),
+            zip(["lead", "follow", "follow"], secrets, strict=True),
+        )
+        partials = [run(role, name, [secret, *ciphertexts]).objects[0] for role, secret in roles]
+        return run("fuse", name, partials).values[: 2 * tasks.HOURS]
+
+    total = decrypt(a, b, c)
+    assert sum(total[::2]) == 15
+    # Each of the three has the same log.
+    alone = decrypt(b, table.encrypt_zeros(shares))
+    assert all(3 * seen != value for seen, value in zip(alone, total, strict=True))
+
+
 def with_moduli_of_one(serialised):
     """A polynomial lists its four towers' parameters by reference, and its noise is drawn under
     those. This puts new ones in place of the first polynomial's last three."""
@@ -152,7 +184,7 @@ def test_no_partner_can_switch_off_the_others_noise(table):
     """The first in the roster keeps every rule but one: its ciphertext has other moduli."""
     shares = table.ask("reveal", table.ask("commit"))
     _, *promises = table.ask("encrypt", shares)
-    zeros = threshold.run("encrypt", round_name(table.terms), shares, [0]).objects[0]
+    zeros = table.encrypt_zeros(shares)
     crafted, cheat = with_moduli_of_one(zeros), table.providers.pop(0).keys[0]
     commitments = [digest(share) for share in shares]
     promises.insert(0, cheat.sign(digest("encrypt", table.terms, commitments, []), digest(crafted)))

@@ -63,10 +63,10 @@ def test_an_old_and_a_new_app_hold_sessions(operator):
 
 
 def test_old_and_new_nodes_pool_statistics(operator):
-    for name, release in zip("abc", (OLD, NEW, OLD), strict=True):
+    for name, release in zip("abcd", (OLD, NEW, OLD, NEW), strict=True):
         Edge(operator, name, SETTINGS, trips_csv=LOG).in_process(release.program)
-    result = run_round(operator, ["a", "b", "c"])["result"]
-    assert (result["trips"], result["seconds"]) == (12, 3 * 961)
+    result = run_round(operator, ["a", "b", "c", "d"])["result"]
+    assert (result["trips"], result["seconds"]) == (16, 4 * 961)
 
 
 def test_an_old_node_rotates_freely_and_is_protected_once_it_upgrades(operator):

@@ -91,7 +91,8 @@ class _Form:
 def _encrypt(context: Any, name: str, shares: list[bytes], values: list[int]) -> Any:
     keys = [fhe.DeserializePublicKeyString(one, fhe.BINARY) for one in shares]
     joint = functools.reduce(lambda a, b: context.MultiAddPubKeys(a, b, name), keys)
-    return context.Encrypt(joint, context.MakePackedPlaintext(values))
+    reduced = [value % _PLAIN_MODULUS for value in values]
+    return context.Encrypt(joint, context.MakePackedPlaintext(reduced))
 
 
 def _decrypt(context: Any, secret: bytes, ciphertexts: list[bytes], *, is_lead: bool) -> Any:

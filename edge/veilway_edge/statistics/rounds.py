@@ -1,8 +1,8 @@
 """A provider's five phases. Each is answered for one request, and only after the one before.
 
 1. commit: a signed hash of a fresh key share, so that nobody can choose theirs to cancel others.
-2. reveal: the share.
-3. encrypt: a signed hash of the tally, encrypted under the sum of the shares.
+2. reveal: the share, with a mask key.
+3. encrypt: a signed hash of the tally, masked and encrypted under the sum of the shares.
 4. show: that ciphertext. By now no provider can choose its own to cancel this one.
 5. decrypt: a partial decryption of a sum that this node has added up itself, sealed to the worker.
    One of a crafted ciphertext would expose its share.
@@ -21,6 +21,7 @@ from veilway_files import InputError
 from veilway_edge.config import Statistics
 from veilway_edge.provider import Provider
 from veilway_edge.statistics.journal import Answered, Journal, open_journal
+from veilway_edge.statistics.masks import masked, new_mask_secret, with_mask_key, without_mask_key
 from veilway_edge.statistics.tally import logged_trips, tally
 
 _PHASES = get_args(tasks.Phase)
@@ -34,6 +35,7 @@ class _State(msgspec.Struct):
     vector: list[int]
     share: bytes
     secret: bytes
+    mask_secret: bytes = b""
     commitments: list[bytes] = []
     ciphertext: bytes = b""
     promises: list[bytes] = []
@@ -100,7 +102,8 @@ def _state(
     if task.phase == "commit":
         vector = tally(logged_trips(settings, provider.folder, task.terms.zone), task.terms)
         share, secret = threshold.run("share", round_name(task.terms), []).objects
-        return _State(task.terms, vector, share, secret)
+        mask_secret = new_mask_secret()
+        return _State(task.terms, vector, with_mask_key(share, mask_secret), secret, mask_secret)
     before = journal.find(_PHASES[_PHASES.index(task.phase) - 1])
     state = msgspec.msgpack.decode(before.state, type=_State) if before and before.state else None
     if state is None or state.terms != task.terms:
@@ -131,7 +134,9 @@ def _answer(
         return state.share
     if phase == "encrypt":
         _require_match(earlier, state.commitments)
-        state.ciphertext = threshold.run("encrypt", name, earlier, state.vector).objects[0]
+        shares = [without_mask_key(one) for one in earlier]
+        vector = masked(state.vector, terms, position, state.mask_secret, earlier)
+        state.ciphertext = threshold.run("encrypt", name, shares, vector).objects[0]
         return key.sign(context("encrypt"), digest(state.ciphertext))
     if phase == "show":
         state.promises = hashes("encrypt", state.ciphertext)
