@@ -1,6 +1,7 @@
 """A billing provider's record: a JSON file for each invoice, and a mark and an answer for each bill
 that it has opened. Each is written once."""
 
+import fcntl
 import hashlib
 import os
 import tempfile
@@ -49,7 +50,7 @@ class Invoices:
         digest = _hash(total).encode()
         self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._marks.mkdir(mode=0o700, exist_ok=True)
-        return _write_once(self._marks / _hash(reply_key.encode()), digest) == digest
+        return _write_once(self._mark(reply_key), digest) == digest
 
     def record(self, invoice: Invoice) -> Invoice:
         """The invoice for this account and reference, which is an earlier one if there is any."""
@@ -59,13 +60,19 @@ class Invoices:
 
     def record_refusal(self, reply_key: str, code: str) -> None:
         """This waits for the disk as `record` does, so that a refusal comes no sooner."""
-        _write_once(self._marks / f"{_hash(reply_key.encode())}.refused", code.encode())
+        _write_once(self._mark(reply_key).with_suffix(".refused"), code.encode())
 
     def answer_once(self, reply_key: str, settle: Callable[[], bytes]) -> bytes:
         """The note that `settle` first gave for a claimed bill. If each repeat were decrypted, the
         platform could time the outcome as finely as it liked."""
-        path = self._marks / f"{_hash(reply_key.encode())}.answer"
-        return path.read_bytes() if path.exists() else _write_once(path, settle())
+        path = self._mark(reply_key).with_suffix(".answer")
+        # NFS locks a file only if it is open for writing.
+        with self._mark(reply_key).open("r+b") as claim:
+            fcntl.flock(claim, fcntl.LOCK_EX)
+            return path.read_bytes() if path.exists() else _write_once(path, settle())
+
+    def _mark(self, reply_key: str) -> Path:
+        return self._marks / _hash(reply_key.encode())
 
 
 def _hash(content: bytes) -> str:
