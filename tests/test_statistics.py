@@ -11,12 +11,13 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+from structlog.testing import CapturingLogger
 from veilway_core import ProtocolError, tasks, threshold
 from veilway_core.quote import NodeKey
 from veilway_core.statistics import digest, open_partial_decryption, round_name
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
-from veilway_edge.statistics.masks import without_mask_key
+from veilway_edge.statistics import masks, rounds
 from veilway_edge.statistics.rounds import answer_statistics
 
 from infra.tools import ROOT
@@ -86,7 +87,7 @@ class Table:
         return [answer.failure or answer.parts[0] for answer in answers]
 
     def encrypt_zeros(self, revealed):
-        shares = [without_mask_key(one) for one in revealed]
+        shares = [masks.without_mask_key(one) for one in revealed]
         return threshold.run("encrypt", round_name(self.terms), shares, [0]).objects[0]
 
 
@@ -150,15 +151,13 @@ def test_the_rounds_secret_key_opens_no_tally(table, monkeypatch):
         commitments = table.ask("commit")
     secrets = [one.objects[1] for one in made]
     shares = table.ask("reveal", commitments)
-    stripped = [without_mask_key(one) for one in shares]
+    stripped = [masks.without_mask_key(one) for one in shares]
     assert table.ask("encrypt", [shares[0], *stripped[1:]], who=1) == ["bad-peer"]
     a, b, c = (one[64:] for one in table.ask("show", table.ask("encrypt", shares)))
 
     def decrypt(*ciphertexts):
-        name, roles = (
-            round_name(table.terms),
-            zip(["lead", "follow", "follow"], secrets, strict=True),
-        )
+        name = round_name(table.terms)
+        roles = zip(["lead", "follow", "follow"], secrets, strict=True)
         partials = [run(role, name, [secret, *ciphertexts]).objects[0] for role, secret in roles]
         return run("fuse", name, partials).values[: 2 * tasks.HOURS]
 
@@ -167,6 +166,18 @@ def test_the_rounds_secret_key_opens_no_tally(table, monkeypatch):
     # Each of the three has the same log.
     alone = decrypt(b, table.encrypt_zeros(shares))
     assert all(3 * seen != value for seen, value in zip(alone, total, strict=True))
+
+
+def test_a_node_names_the_partner_with_which_it_has_no_mask(table, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(masks, "with_mask_key", lambda share, _: share)
+        answer_statistics(
+            table.providers[2], tasks.Statistics(table.terms, "commit", table.worker_key), []
+        )
+    shares = table.ask("reveal", table.ask("commit"))
+    monkeypatch.setattr(rounds, "_log", log := CapturingLogger())
+    assert table.ask("encrypt", shares, who=1) != ["bad-peer"]
+    assert [call.kwargs for call in log.calls] == [{"signing_key": table.terms.roster[2][1].hex()}]
 
 
 def with_moduli_of_one(serialised):

@@ -27,6 +27,16 @@ def test_masks_cancel_whichever_nodes_are_of_release_1(seed):
         assert (shown != tally) == (bool(secret) and sum(map(bool, secrets)) > 1)
 
 
+def test_masks_stay_what_nodes_in_the_field_derive():
+    revealed = [with_mask_key(SHARE, secret) for secret in (SECRET, b"b" * 32)]
+    key = bytes.fromhex("4049502db92ca2342c3f92dac5d6de7c85db5df5407a5b4996ce39f2efb7e827")
+    assert revealed[0] == SHARE + b"veilway mask key 1" + key
+    assert masked([0, 0], TERMS, 0, SECRET, revealed) == [
+        2425390312120935037044175234295496883998648549723571743524,
+        2342042557380691344936474072352659143152000201664764445764,
+    ]
+
+
 def test_a_copied_mask_key_cancels_no_mask():
     honest = with_mask_key(SHARE, b"b" * 32)
     assert masked([7], TERMS, 1, SECRET, [honest, with_mask_key(SHARE, SECRET), honest]) != [7]

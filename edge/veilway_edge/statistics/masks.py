@@ -32,14 +32,18 @@ def with_mask_key(share: bytes, mask_secret: bytes) -> bytes:
 
 
 def without_mask_key(revealed: bytes) -> bytes:
-    return revealed[:-_SUFFIX_BYTES] if _mask_key(revealed) else revealed
+    return revealed[:-_SUFFIX_BYTES] if has_mask_key(revealed) else revealed
+
+
+def has_mask_key(revealed: bytes) -> bool:
+    return revealed[-_SUFFIX_BYTES:-_KEY_BYTES] == _LABEL
 
 
 def masked(
     tally: list[int], terms: Terms, position: int, mask_secret: bytes, revealed: list[bytes]
 ) -> list[int]:
     """`revealed` is every provider's share. A pair has a mask if both shares have a mask key."""
-    keys = {place: key for place, one in enumerate(revealed) if (key := _mask_key(one))}
+    keys = {place: one[-_KEY_BYTES:] for place, one in enumerate(revealed) if has_mask_key(one)}
     if keys.pop(position, None) is None:
         return tally
     for partner, key in keys.items():
@@ -49,10 +53,6 @@ def masked(
         mask = _expand(seed, len(tally))
         tally = [value + sign * word for value, word in zip(tally, mask, strict=True)]
     return tally
-
-
-def _mask_key(revealed: bytes) -> bytes | None:
-    return revealed[-_KEY_BYTES:] if revealed[-_SUFFIX_BYTES:-_KEY_BYTES] == _LABEL else None
 
 
 def _agree(mask_secret: bytes, key: bytes) -> bytes:

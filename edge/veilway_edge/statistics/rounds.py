@@ -20,8 +20,8 @@ from veilway_files import InputError
 
 from veilway_edge.config import Statistics
 from veilway_edge.provider import Provider
+from veilway_edge.statistics import masks
 from veilway_edge.statistics.journal import Answered, Journal, open_journal
-from veilway_edge.statistics.masks import masked, new_mask_secret, with_mask_key, without_mask_key
 from veilway_edge.statistics.tally import logged_trips, tally
 
 _PHASES = get_args(tasks.Phase)
@@ -102,8 +102,9 @@ def _state(
     if task.phase == "commit":
         vector = tally(logged_trips(settings, provider.folder, task.terms.zone), task.terms)
         share, secret = threshold.run("share", round_name(task.terms), []).objects
-        mask_secret = new_mask_secret()
-        return _State(task.terms, vector, with_mask_key(share, mask_secret), secret, mask_secret)
+        mask_secret = masks.new_mask_secret()
+        share = masks.with_mask_key(share, mask_secret)
+        return _State(task.terms, vector, share, secret, mask_secret)
     before = journal.find(_PHASES[_PHASES.index(task.phase) - 1])
     state = msgspec.msgpack.decode(before.state, type=_State) if before and before.state else None
     if state is None or state.terms != task.terms:
@@ -114,7 +115,7 @@ def _state(
 def _answer(
     task: tasks.Statistics, state: _State, key: NodeKey, earlier: list[bytes], journal: Journal
 ) -> bytes:
-    phase, terms, name = task.phase, state.terms, round_name(state.terms)
+    phase, terms = task.phase, state.terms
     position = [signing_key for _, signing_key in terms.roster].index(key.signing_key)
 
     def context(step: str) -> bytes:
@@ -134,9 +135,7 @@ def _answer(
         return state.share
     if phase == "encrypt":
         _require_match(earlier, state.commitments)
-        shares = [without_mask_key(one) for one in earlier]
-        vector = masked(state.vector, terms, position, state.mask_secret, earlier)
-        state.ciphertext = threshold.run("encrypt", name, shares, vector).objects[0]
+        state.ciphertext = _encrypt(state, position, earlier)
         return key.sign(context("encrypt"), digest(state.ciphertext))
     if phase == "show":
         state.promises = hashes("encrypt", state.ciphertext)
@@ -144,8 +143,18 @@ def _answer(
     _require_match(ciphertexts := _verified(terms, context("show"), earlier), state.promises)
     journal.note_roster()
     operation = "follow" if position else "lead"
-    (partial,) = threshold.run(operation, name, [state.secret, *ciphertexts]).objects
+    (partial,) = threshold.run(operation, round_name(terms), [state.secret, *ciphertexts]).objects
     return seal_partial_decryption(task.worker_key, terms, partial)
+
+
+def _encrypt(state: _State, position: int, revealed: list[bytes]) -> bytes:
+    terms = state.terms
+    for (_, key), share in zip(terms.roster, revealed, strict=True):
+        if not masks.has_mask_key(share):
+            _log.warning("a partner's node must upgrade to mask tallies", signing_key=key.hex())
+    shares = [masks.without_mask_key(one) for one in revealed]
+    vector = masks.masked(state.vector, terms, position, state.mask_secret, revealed)
+    return threshold.run("encrypt", round_name(terms), shares, vector).objects[0]
 
 
 def _require_match(objects: list[bytes], hashes: list[bytes]) -> None:

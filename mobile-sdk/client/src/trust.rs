@@ -20,8 +20,7 @@ struct Trust {
 impl Client {
     /// From now on, `provider`'s keys must follow from this signing key, in place of any other.
     ///
-    /// Keys that the device has seen follow from it stay, so no pin brings a retired key back, and
-    /// an app can pin at each start.
+    /// A remembered key stays if it follows from this one, so an app can pin at each start.
     pub fn pin_provider(&self, provider: &str, signing_key: &str) -> Result<Operation<()>> {
         check_name("provider", provider)?;
         let key: SigningKey = hex::FromHex::from_hex(signing_key.trim())
