@@ -21,6 +21,23 @@ pub(crate) type Tile<L, const T: usize> = [<L as Lanes>::Limb; T];
 /// and no step needs a conditional subtraction.
 const HEADROOM_BITS: u32 = 4;
 
+/// `for $t in 0..T`, written out.
+///
+/// The compiler leaves a loop over a tile's rows rolled up. Its index then picks the accumulators
+/// at run time, which moves all of them from registers to memory.
+macro_rules! unrolled {
+    (for $t:ident in 0..$limbs:ident $body:block) => {
+        const { assert!($limbs <= 5, "a larger tile needs more copies") };
+        unrolled!($t, $limbs, $body, 0 1 2 3 4);
+    };
+    ($t:ident, $limbs:ident, $body:block, $($index:literal)*) => {
+        $(if $index < $limbs {
+            let $t: usize = $index;
+            $body
+        })*
+    };
+}
+
 /// Reduction modulo m, with R = 2^(`L::BITS` * `T` * tiles).
 pub(crate) struct Montgomery<L: Lanes, const T: usize> {
     lanes: L,
@@ -49,7 +66,7 @@ impl<L: Lanes, const T: usize> Montgomery<L, T> {
 
     /// Sets `out` to (x + u·m) / R and `quotient` to u, where x is the sum of `terms`.
     ///
-    /// If `CHAINED`, x also includes the value that `quotient` had on entry.
+    /// If `CHAINED`, x also includes the value that `quotient` had before the call.
     #[inline(always)]
     pub(crate) fn reduce<const CHAINED: bool>(
         &self,
@@ -187,9 +204,9 @@ impl<L: Lanes, const T: usize> Column<L, T> {
     #[inline(always)]
     fn add_tile(&mut self, a: &Tile<L, T>, b: &Tile<L, T>) {
         let b = *b;
-        for t in 0..T {
+        unrolled!(for t in 0..T {
             self.add_row(t, a[t], &b);
-        }
+        });
     }
 
     /// Multiplies the tiles of `a`, rising, by those of `b`, falling.
@@ -222,13 +239,13 @@ impl<L: Lanes, const T: usize> Column<L, T> {
     #[inline(always)]
     fn cancel(&mut self, modulus: &Tile<L, T>, inverse: L::Limb, quotient: &mut Tile<L, T>) {
         let lanes = self.lanes;
-        for t in 0..T {
+        unrolled!(for t in 0..T {
             let [product, _] = lanes.mul_add([lanes.zero(); 2], lanes.low(*self.at(t)), inverse);
             quotient[t] = lanes.low(product);
             self.add_row(t, quotient[t], modulus);
             let carry = lanes.carry(*self.at(t));
             self.add_at(t + 1, carry);
-        }
+        });
     }
 
     /// Writes out the lower half as limbs.
