@@ -45,8 +45,8 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
     # This ends only a run that hangs.
     options["run-time"] = f"{seconds + 600 + 10 * users:.0f}s"
     with temporary_servers() as servers:
-        # Devices here are busier than people, so their daily rations are lifted.
-        rations = dict.fromkeys(
+        # Devices here are busier than people, so their daily quotas are lifted.
+        quotas = dict.fromkeys(
             [
                 "fixes_per_device",
                 "batches_per_device",
@@ -57,7 +57,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
             10**6,
         )
         with Deployment(
-            servers.directory, {**servers.settings("load"), **rations}, _FROM_THE_START
+            servers.directory, {**servers.settings("load"), **quotas}, _FROM_THE_START
         ) as platform:
             for role in ("quick", "slow"):
                 platform.add_worker(f"{role}-2", role).start()

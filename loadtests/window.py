@@ -71,7 +71,7 @@ class Window:
         self._reports: list[Any] = []
         if not isinstance(self._runner, WorkerRunner):
             self._usage = [self._read_usage()]
-            world.furnish(self.backend, self._stack)
+            world.set_up(self.backend, self._stack)
 
     def _open(self, **_: object) -> None:
         self._cpu = time.process_time()

@@ -15,8 +15,8 @@ from typing import Any
 import httpx
 from veilway_edge.keys import add_key
 
-from tests.support.faces import FaceReference
-from tests.support.reference import RandomVenue
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 
 NAME = "loadtest"
 FARES = {
@@ -65,7 +65,7 @@ class Backend:
         )
 
 
-def furnish(backend: Backend, stack: ExitStack) -> None:
+def set_up(backend: Backend, stack: ExitStack) -> None:
     """Stores the venue and the calibration, and runs each provider's node until `stack` closes."""
     backend.call("PUT", f"/venues/{NAME}", venue().document())
     backend.call("PUT", f"/face/calibrations/{NAME}", faces().document())

@@ -6,10 +6,10 @@ import jwt
 import pytest
 import veilway
 
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator, bearer
-from tests.support.reference import RandomVenue
-from tests.support.wire import TappedDevice
+from infra.harness.operator import Operator, bearer
+from infra.harness.tapped import TappedDevice
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 
 STEPS = ["open", "shares", "release", "batch", "slot", "circuit"]
 FACE_STEPS = ["enrol", "delete", "unlock", "probe", "release", "finish"]
@@ -119,6 +119,7 @@ def test_every_route_refuses_every_other_kind_of_caller(operator):
                 assert send(operator, route, secret, names).status_code == 403, route
 
 
+@pytest.mark.platform("distributed")
 def test_no_route_reaches_another_tenants_data(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
@@ -185,6 +186,7 @@ def test_no_route_reaches_another_tenants_data(operator):
     assert reference.locate(victim.venue).stocked
 
 
+@pytest.mark.platform("distributed")
 def test_no_route_reaches_another_devices_data(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
@@ -211,6 +213,7 @@ def test_a_key_gives_no_scope_that_it_lacks(operator):
     assert operator.http.post("/keys", json=wider, headers=bearer(limited)).status_code == 403
 
 
+@pytest.mark.platform("distributed")
 def test_quotas_hold_per_device_and_per_venue(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
@@ -232,6 +235,7 @@ def test_quotas_hold_per_device_and_per_venue(operator):
 
 
 @pytest.mark.parametrize("route", ["DELETE /devices/{device}", "DELETE /tenants/{tenant}"])
+@pytest.mark.platform("distributed")
 def test_deletion_voids_tokens_and_stock(operator, route):
     reference, name = RandomVenue(), "a/b c"
     operator.put_venue("hall", reference)

@@ -3,16 +3,18 @@
 import csv
 import io
 import json
-import time
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from infra.harness.operator import bearer, metric
+from infra.harness.tapped import TappedDevice
+from infra.reference.locate import RandomVenue
 from infra.stack.process import wait_until
-from tests.support.operator import bearer, metric
-from tests.support.reference import RandomVenue
-from tests.support.wire import TappedDevice, flip
+from tests.support.wire import flip
 
 
+@pytest.mark.platform("distributed")
 def test_every_kind_of_error_is_a_problem_document(operator):
     send, headers = operator.http.request, bearer(operator.key)
     as_json = {**headers, "Content-Type": "application/json"}
@@ -70,6 +72,7 @@ def test_a_bad_map_changes_nothing(operator, change, cause):
     assert operator.call("GET", "/venues") == [before]
 
 
+@pytest.mark.platform("distributed")
 def test_an_idempotency_key_is_bound_to_one_request_and_counted_once(operator):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
@@ -86,8 +89,11 @@ def test_an_idempotency_key_is_bound_to_one_request_and_counted_once(operator):
 
 def test_a_token_expires(operator):
     operator.put_venue("hall", RandomVenue())
-    token, lasting = bearer(operator.token(seconds=2)), bearer(operator.token(seconds=600))
-    time.sleep(2)
+    brief = operator.call("POST", "/tokens", {"device": "phone", "seconds": 2})
+    token, lasting = bearer(brief["token"]), bearer(operator.token())
+    expiry = datetime.fromisoformat(brief["expires_at"])
+    assert expiry <= datetime.now(UTC) + timedelta(seconds=2)
+    wait_until(lambda: datetime.now(UTC) >= expiry, "the stated expiry")
     assert operator.http.get("/venues/hall/layout", headers=lasting).status_code == 200
     assert (
         operator.http.get("/venues/hall/layout", headers=token).json()["detail"]
@@ -95,6 +101,7 @@ def test_a_token_expires(operator):
     )
 
 
+@pytest.mark.platform("distributed")
 def test_usage_and_metrics_agree_with_what_the_device_saw(operator):
     reference, deployment = RandomVenue(), operator.deployment
     operator.put_venue("hall", reference)

@@ -10,10 +10,11 @@ import httpx
 import pytest
 import veilway
 
-from tests.support.edges import Edge, plans
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
+from infra.stack.process import DEADLINE_SECONDS
 
 APP = """
 import veilway
@@ -34,6 +35,7 @@ def operator(embedded):
 
 def connect(operator, tmp_path, device="phone", **options):
     options.setdefault("token", operator.token(device))
+    options.setdefault("patience", DEADLINE_SECONDS)
     return veilway.AsyncClient(operator.deployment.url, state_dir=tmp_path / device, **options)
 
 
@@ -97,7 +99,8 @@ def test_a_cancelled_fix_burns_its_entry_and_leaves_the_rest(operator, tmp_path)
             await asyncio.sleep(0)
 
     async def walk():
-        async with httpx.AsyncClient(event_hooks={"request": [cancel_once]}) as http:
+        hooks = {"request": [cancel_once]}
+        async with httpx.AsyncClient(event_hooks=hooks, timeout=DEADLINE_SECONDS) as http:
             venue, dbm = connect(operator, tmp_path, http=http).venue("hall"), hall.listen()
             await venue.prepare(2, batch=2)
             with pytest.raises(asyncio.CancelledError):

@@ -6,9 +6,9 @@ import hashlib
 import pytest
 import veilway
 
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 from infra.tools import ROOT
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
 
 DATA = ROOT.parent / "shared/data/circuits"
 HALF_ADDER = "2 4\n2 1 1\n1 2\n\n2 1 0 1 2 XOR\n2 1 0 1 3 AND\n"

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import veilway
 
-from tests.support.reference import RandomVenue
-from tests.support.wire import ENTRY, FIELDS, TappedDevice, flip, splice
+from infra.harness.tapped import TappedDevice
+from infra.reference.locate import RandomVenue
+from tests.support.wire import ENTRY, FIELDS, flip, splice
 
 # In a batch, the modulus follows two bytes of length.
 MODULUS = FIELDS + 2
@@ -50,6 +51,7 @@ def test_a_ciphertext_that_is_no_unit_is_refused(device):
 
 
 @pytest.mark.parametrize("step", ["shares", "release", "circuit"])
+@pytest.mark.platform("distributed")
 def test_an_inconsistent_matrix_fails_and_burns_the_entry(device, hall, step):
     request = device.hold(step, prepare if step == "circuit" else hall.locate)
     cheat = flip(request, -2500)
@@ -58,6 +60,7 @@ def test_an_inconsistent_matrix_fails_and_burns_the_entry(device, hall, step):
     assert device.refusal(step, cheat) == "void-entry"
 
 
+@pytest.mark.platform("distributed")
 def test_a_second_request_on_a_used_entry_is_refused(device, hall):
     prepare(device.venue)
     hall.locate(device.venue)
@@ -68,6 +71,7 @@ def test_a_second_request_on_a_used_entry_is_refused(device, hall):
         assert device.refusal(step, flip(device.requests[step], -1)) == "used-entry"
 
 
+@pytest.mark.platform("distributed")
 def test_of_racing_requests_one_is_answered(device, hall):
     prepare(device.venue)
     request = device.hold("release", hall.locate)
@@ -76,6 +80,7 @@ def test_of_racing_requests_one_is_answered(device, hall):
     assert sorted(reply.status_code for reply in replies) == [200] + [409] * 7
 
 
+@pytest.mark.platform("distributed")
 def test_a_repeated_request_gets_the_identical_reply_and_is_charged_once(operator, device, hall):
     operator.call("PUT", "/venues/hall/quotas", {"fixes_per_device": 2})
     prepare(device.venue)
@@ -107,6 +112,7 @@ def test_a_direct_entry_never_serves_as_stock(device, hall):
     assert device.post("release", stock_release).is_success
 
 
+@pytest.mark.platform("distributed")
 def test_a_slot_gives_one_entry_however_it_is_spelt(device):
     prepare(device.venue)
     request = device.requests["slot"]
@@ -117,6 +123,7 @@ def test_a_slot_gives_one_entry_however_it_is_spelt(device):
     assert device.refusal("slot", request[:-1] + b"\x02") == "bad-message"
 
 
+@pytest.mark.platform("distributed")
 def test_labels_are_not_released_before_the_circuit(device, hall):
     prepare(device.venue)
     release = device.hold("release", hall.locate)
@@ -141,14 +148,15 @@ def test_a_message_is_taken_only_at_its_own_step(device, hall):
         assert device.refusal("release", broken) == "bad-message"
 
 
-def test_entries_that_are_never_spent_are_rationed(operator, device, hall):
+def test_entries_that_are_never_spent_are_limited(operator, device, hall):
     operator.call("PUT", "/venues/hall/quotas", {"fixes_per_device": 1})
     request = device.hold("open", hall.locate)
     statuses = [device.post("open", request[:-1] + bytes([n])).status_code for n in range(103)]
     assert statuses == [200] * 102 + [429]
 
 
-def test_batches_are_rationed_even_if_they_fail(device):
+@pytest.mark.platform("distributed")
+def test_batches_are_limited_even_if_they_fail(device):
     request = device.hold("batch", prepare)
     even_moduli = (splice(request, MODULUS + 382, bytes([n, 0])) for n in range(101))
     refusals = [device.refusal("batch", one) for one in even_moduli]

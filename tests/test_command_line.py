@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from veilway_cli import demo
-from veilway_core import threshold
+from veilway_runtime import threshold
 
 SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
 
@@ -39,6 +39,7 @@ def test_the_demo_goes_on_without_openfhe_and_says_how_to_get_it(monkeypatch, tm
     assert "veilway edge install-openfhe" in result.stderr
 
 
+@pytest.mark.platform("distributed")
 def test_the_demo_takes_a_users_files_to_a_url(veilway, operator):
     Path("survey.csv").write_text(SURVEY)
     Path("scans.csv").write_text("AP2,AP1\n-80,-40\n100,100\n-40,-80\n-60,-60\n")

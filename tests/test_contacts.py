@@ -6,9 +6,9 @@ import pytest
 import veilway
 from veilway.contacts import normalise, read_numbers
 
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 from infra.tools import ROOT
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
 
 DATA = ROOT.parent / "shared/data/contacts"
 common = veilway.Session.common_numbers

@@ -9,14 +9,14 @@ import pytest
 import yaml
 
 from dashboards.boards import render
+from infra.harness.operator import Operator
 from infra.promtool import promtool
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import ROLES, Deployment
-from infra.stack.process import wait_until
+from infra.stack.process import DEADLINE_SECONDS, wait_until
 from infra.stack.servers import Prometheus
 from infra.tools import ROOT
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue
 
 FOLDER, KEY = ROOT / "dashboards", "vwo_" + "a" * 64
 VARIABLES = {"$__range_s": "3600", "$__range": "1h", "$__rate_interval": "1h", "$tenant": "default"}
@@ -40,7 +40,9 @@ def test_every_panel_has_data_and_the_cost_is_that_of_usage(servers, tmp_path):
         for name, value in VARIABLES.items():
             query = query.replace(name, value)
         found = (
-            httpx.get(f"{prometheus.url}/api/v1/query", params={"query": query})
+            httpx.get(
+                f"{prometheus.url}/api/v1/query", params={"query": query}, timeout=DEADLINE_SECONDS
+            )
             .raise_for_status()
             .json()
         )
@@ -81,7 +83,6 @@ def test_every_panel_has_data_and_the_cost_is_that_of_usage(servers, tmp_path):
         wait_until(
             lambda: all(ask(query) for queries in panels().values() for query in queries),
             "data in every panel",
-            90,
         )
 
 

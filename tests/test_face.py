@@ -12,10 +12,10 @@ import pytest
 import veilway
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+from infra.harness.operator import Operator, bearer, metric
+from infra.reference.face import FaceReference
 from infra.stack.process import wait_until
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator, bearer, metric
-from tests.support.pairs import meddled
+from tests.support.meddling import meddled
 from tests.support.wire import TappedFace
 
 FACES = FaceReference.random()
@@ -30,6 +30,7 @@ def phone(operator):
     return device
 
 
+@pytest.mark.platform("distributed")
 def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
     before = phone.client.traffic
     login = phone.face.verify(AGAIN, nonce="from the backend")
@@ -157,6 +158,7 @@ def test_an_embedding_of_another_length_than_the_template_costs_no_attempt(embed
         assert face.verify(AGAIN)
 
 
+@pytest.mark.platform("distributed")
 def test_each_device_and_user_has_its_own_template_to_replace_and_delete(operator, phone):
     tablet = operator.face(operator.client("tablet"), device="tablet")
     with pytest.raises(veilway.NotEnrolledError):
@@ -186,6 +188,7 @@ def test_each_device_and_user_has_its_own_template_to_replace_and_delete(operato
     assert guest.verify(STRANGER)
 
 
+@pytest.mark.platform("distributed")
 def test_a_new_calibration_keeps_old_templates_good(operator, phone):
     operator.calibrate(FaceReference(FACES.embeddings[3:20] + 0.01, threshold=1))
     # An enrolment that fails leaves the device with both calibrations.

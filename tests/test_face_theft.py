@@ -5,12 +5,14 @@ The attacks on the cryptography itself are in `core/protocols/tests/face.rs`.
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 import veilway
 
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator
+from infra.harness.operator import Operator
+from infra.reference.face import FaceReference
+from infra.stack.process import wait_until
 from tests.support.wire import TappedFace, flip, splice
 
 FACES = FaceReference.random()
@@ -30,6 +32,14 @@ def attempts(operator):
     return operator.call("GET", "/face/templates?user=user")[0]["attempts"]
 
 
+def test_a_message_is_taken_only_at_its_own_step(operator, phone):
+    removal = phone.hold("delete", lambda face: face.delete())
+    for step in ("enrol", "unlock", "probe", "release", "finish"):
+        assert phone.refusal(step, removal) == "bad-message"
+    assert phone.face.verify(AGAIN)
+
+
+@pytest.mark.platform("distributed")
 def test_no_change_is_made_without_a_fresh_grant_for_it(operator, phone):
     first_enrolment, spent = phone.requests["enrol"], operator.grant("unlock")
     phone.client.face("user", grant=lambda _: spent).unlock()
@@ -53,6 +63,7 @@ def test_no_change_is_made_without_a_fresh_grant_for_it(operator, phone):
     assert phone.face.verify(AGAIN)
 
 
+@pytest.mark.platform("distributed")
 def test_attempts_count_when_issued_even_in_parallel(operator, phone):
     operator.call("PUT", "/face/policy", {"back_off_seconds": 0, "lockout_attempts": 3})
     probes = [phone.hold("probe", lambda face: face.verify(THIEF)) for _ in range(7)]
@@ -65,27 +76,38 @@ def test_attempts_count_when_issued_even_in_parallel(operator, phone):
     assert phone.face.verify(OWN)
 
 
+@pytest.mark.platform("distributed")
 def test_failures_back_off_and_a_success_forgets_them(operator, phone):
-    def wait():
+    def is_rejected():
+        """False while it is too soon to try."""
+        with suppress(veilway.TooSoonError):
+            assert not phone.face.verify(THIEF)
+            return True
+        return False
+
+    def assert_backs_off(seconds, since):
         with pytest.raises(veilway.TooSoonError) as refusal:
             phone.face.verify(OWN)
-        return refusal.value.retry_after
+        assert seconds - (time.time() - since) <= refusal.value.retry_after <= seconds + 1
 
     operator.call("PUT", "/face/policy", {"free_attempts": 2, "back_off_seconds": 3_000})
     for _ in range(2):
-        assert not phone.face.verify(THIEF) and phone.face.verify(OWN)
-    assert not phone.face.verify(THIEF) and not phone.face.verify(THIEF)
-    assert 2_900 < wait() <= 3_001 and attempts(operator) == 2
+        assert is_rejected() and phone.face.verify(OWN)
+    start = time.time()
+    assert is_rejected() and is_rejected()
+    assert_backs_off(3_000, start)
+    assert attempts(operator) == 2
 
     phone.face.unlock()
     operator.call("PUT", "/face/policy", {"free_attempts": 1, "back_off_seconds": 1})
-    assert not phone.face.verify(THIEF)
-    time.sleep(2)
+    assert is_rejected()
     operator.call("PUT", "/face/policy", {"free_attempts": 1, "back_off_seconds": 3_000})
-    assert not phone.face.verify(THIEF)
-    assert 5_900 < wait() <= 6_001
+    start = time.time()
+    wait_until(is_rejected, "the short back-off to end")
+    assert_backs_off(6_000, start)
 
 
+@pytest.mark.platform("distributed")
 def test_a_replayed_session_gives_no_new_assertion_and_resets_nothing(operator, phone):
     assert phone.face.verify(OWN, nonce="first")
     requests, replies = dict(phone.requests), dict(phone.replies)

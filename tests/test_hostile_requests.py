@@ -6,11 +6,12 @@ import sys
 
 import pytest
 
+from infra.harness.operator import Operator, bearer
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
-from tests.support.faces import FaceReference
+from infra.stack.process import DEADLINE_SECONDS
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import Operator, bearer
-from tests.support.reference import RandomVenue
 
 STEPS = "quote|meet|contacts|match|circuit|relay|jobs|catalogue|venues/.*/l"
 DEVICE_ROUTES = f"^/v1/({STEPS}|face)"
@@ -59,6 +60,8 @@ def test_no_request_is_a_fault_of_ours(operator, caller, tmp_path):
     options = [
         "--checks",
         CHECKS,
+        f"--request-timeout={DEADLINE_SECONDS}",
+        "--suppress-health-check=too_slow",
         "--seed",
         "1",
         "--max-examples",

@@ -9,14 +9,15 @@ import pytest
 import veilway
 from msgspec.structs import replace
 from veilway_core.cryptosystem import cryptosystem
-from veilway_core.quote import failure_reply
+from veilway_core.providers import failure_reply
 from veilway_core.tasks import Answer
-from veilway_edge import billing, quote
+from veilway_edge.quote import answers as quote
+from veilway_edge.quote import billing
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
 from infra.stack.process import wait_until
-from tests.support.edges import Edge, plans, relisted
-from tests.support.operator import Operator
-from tests.support.pairs import meddled
+from tests.support.meddling import meddled, relisted
 
 BIKE = {"provider": "bikes", "plan": "ride", "minutes": 10}
 RAIL = {"provider": "rail", "plan": "ride", "minutes": 20}

@@ -2,7 +2,6 @@
 
 import io
 import re
-import time
 from datetime import UTC, datetime, timedelta
 from zipfile import ZipFile
 
@@ -11,13 +10,13 @@ import numpy as np
 import pytest
 import veilway
 
+from infra.harness.edges import Edge, plans
+from infra.harness.kotlin import DIED, Puppet
+from infra.harness.operator import Operator
 from infra.mobile import android, bridge, kotlin, sample
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.tools import ROOT
-from tests.support.edges import Edge, plans
-from tests.support.faces import FaceReference
-from tests.support.kotlin import DIED, Puppet
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue
 
 MONDAY = datetime(2026, 5, 4, tzinfo=UTC)
 IMPORTS = "android.app android.content android.graphics android.net.wifi java.time veilway"
@@ -82,13 +81,12 @@ def test_death_at_any_step_reuses_nothing_and_spoils_nothing(operator, hall):
     for moment in (1, 2):
         assert locate(doomed(moment), hall) is DIED
         assert phone("stock", "hall") == 40 - moment
-    for pause in (0.002, 0.01, 0.03):
+    # Six fixes at once have twelve such moments. At each, the other threads may be anywhere.
+    for moment in (1, 4, 9):
         victim = Puppet(operator)
         assert locate(victim, hall) == [True]
-        victim.tell("locate", "hall", *[hall.scan(hall.listen())] * 6)
-        time.sleep(pause)
-        victim.process.kill()
-        victim.process.wait()
+        victim("die-at", moment)
+        assert locate(victim, hall, 6) is DIED
     left = phone("stock", "hall")
     assert left >= 17 and sorted(locate(phone, hall, left + 1)) == [False] + [True] * left
     assert_no_entry_went_twice(phone)

@@ -5,15 +5,20 @@ import os
 import subprocess
 import sys
 
+from infra.harness.operator import Operator
 from infra.stack.process import HOST, free_port
 from infra.tools import ROOT
-from tests.support.operator import Operator
 
 # Every kind but the full batch, which takes too long here. Each worker's last quote is spoilt.
 RIGGED = """
+import locust.runners
 from loadtests import locustfile, scenarios, world
 from loadtests.locustfile import Device
-from tests.support.reference import RandomVenue
+from infra.reference.locate import RandomVenue
+from infra.stack.process import DEADLINE_SECONDS
+
+# A worker sends no heartbeat while it computes, and would count as missing after three seconds.
+locust.runners.HEARTBEAT_LIVENESS = DEADLINE_SECONDS
 
 class Wrong(scenarios.Quote):
     def transact(self):
@@ -31,7 +36,7 @@ def test_each_scenario_runs_and_a_wrong_answer_is_counted(embedded, tmp_path):
     (tmp_path / "rigged.py").write_text(RIGGED)
     port, summary, report = free_port(), tmp_path / "summary.json", tmp_path / "report.html"
     options = (
-        f"--users 16 --spawn-rate 16 --seconds 4 --period 2 --run-time 200 --processes 2 "
+        f"--users 16 --spawn-rate 16 --seconds 4 --period 2 --run-time 600 --processes 2 "
         f"--master-bind-host {HOST} --master-bind-port {port} --master-port {port}"
     )
     with Operator(embedded) as operator:

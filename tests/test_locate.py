@@ -2,14 +2,15 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx
 import pytest
 import veilway
 
+from infra.harness.operator import Operator, bearer
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
-from infra.stack.process import free_port
-from tests.support.operator import Operator, bearer
-from tests.support.pairs import meddled
-from tests.support.reference import RandomVenue
+from infra.stack.process import DEADLINE_SECONDS, free_port
+from tests.support.meddling import meddled
 
 
 @pytest.fixture
@@ -20,6 +21,7 @@ def hall(operator):
 
 
 @pytest.mark.parametrize(("points", "k"), [(1, 3), (2, 1), (33, 2), (70, 7)])
+@pytest.mark.platform("distributed")
 def test_both_kinds_of_fix_equal_the_plain_one(operator, points, k):
     reference = RandomVenue(points, points=points, k=k)
     operator.put_venue("hall", reference)
@@ -28,6 +30,7 @@ def test_both_kinds_of_fix_equal_the_plain_one(operator, points, k):
     assert [reference.locate(venue).stocked for _ in range(6)] == [True] * 3 + [False] * 3
 
 
+@pytest.mark.platform("distributed")
 def test_round_trips_are_one_from_stock_and_three_without(operator, hall):
     client, seen = operator.client(), []
     client.venue("hall").prepare(1, batch=1, progress=lambda *step: seen.append(step))
@@ -38,6 +41,7 @@ def test_round_trips_are_one_from_stock_and_three_without(operator, hall):
         assert client.traffic.round_trips - before == expected
 
 
+@pytest.mark.platform("distributed")
 def test_spare_shares_make_the_next_batch_needless(operator, hall):
     client = operator.client()
     client.venue("hall").prepare(1, batch=3)
@@ -75,6 +79,7 @@ def test_bad_calls_get_clear_errors_and_cost_no_stock(operator, hall):
     assert venue.stock == 1
 
 
+@pytest.mark.platform("distributed")
 def test_a_new_map_never_gives_a_fix_from_old_stock(operator, hall):
     venue = operator.client().venue("hall")
     venue.prepare(3, batch=4)
@@ -134,6 +139,7 @@ def test_a_scan_that_hears_nothing_of_a_new_map_gives_no_fix(operator, hall):
         assert operator.usage("transactions") == 2
 
 
+@pytest.mark.platform("distributed")
 def test_a_new_epoch_voids_stock_and_the_device_recovers(operator, hall):
     venue = operator.client().venue("hall")
     venue.prepare(2, batch=3)
@@ -144,6 +150,7 @@ def test_a_new_epoch_voids_stock_and_the_device_recovers(operator, hall):
     assert hall.locate(venue).stocked
 
 
+@pytest.mark.platform("distributed")
 def test_threads_and_clients_sharing_a_stock_spend_each_fix_once(operator, hall):
     venues = [operator.client().venue("hall") for _ in range(2)]
     venues[0].prepare(6, batch=6)
@@ -210,7 +217,22 @@ def test_maps_keys_and_stock_survive_a_restart_of_both_sides(tmp_path):
 
 def test_an_unreachable_platform_is_a_retryable_error(tmp_path):
     url = f"http://127.0.0.1:{free_port()}"
-    with veilway.Client(url, token="t", state_dir=tmp_path, patience=0.3) as client:
-        with pytest.raises(veilway.UnavailableError, match="ConnectError"):
-            client.venue("hall").locate({"a": -50})
-        assert client.traffic.round_trips > 1
+    with (
+        veilway.Client(url, token="t", state_dir=tmp_path, patience=0.3) as client,
+        pytest.raises(veilway.UnavailableError, match="ConnectError"),
+    ):
+        client.venue("hall").locate({"a": -50})
+
+    def interrupt_the_first_retry(request):
+        requests.append(request.url)
+        if len(requests) == 2:
+            raise InterruptedError
+
+    requests, options = [], {"token": "t", "state_dir": tmp_path, "patience": DEADLINE_SECONDS}
+    with (
+        httpx.Client(event_hooks={"request": [interrupt_the_first_retry]}) as http,
+        veilway.Client(url, http=http, **options) as client,
+        pytest.raises(InterruptedError),
+    ):
+        client.venue("hall").locate({"a": -50})
+    assert requests[0] == requests[1]

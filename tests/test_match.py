@@ -4,12 +4,13 @@ import numpy as np
 import pytest
 import veilway
 
-from tests.support.edges import Edge, plans
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 
 
 @pytest.mark.parametrize("largest", [1, 255])
+@pytest.mark.platform("distributed")
 def test_products_equal_the_plain_ones(operator, largest):
     rng, pair = np.random.default_rng(largest), Pair(operator)
     cases = [rng.integers(largest + 1, size=(2, length)) for length in (1, 4_096, 4_097, 65_536)]
@@ -29,6 +30,7 @@ def test_a_vector_outside_its_terms_is_refused(embedded):
                 client.invite_match(length)
 
 
+@pytest.mark.platform("distributed")
 def test_a_device_matches_a_providers_vector(operator):
     ours, theirs = np.random.default_rng(0).integers(256, size=(2, 65_536))
     files = {"plans_json": plans(day=1), "cells_txt": "\r\n".join(map(str, theirs))}

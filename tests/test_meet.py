@@ -10,9 +10,9 @@ import pytest
 import veilway
 from veilway.calendars import read_events
 
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 from infra.tools import ROOT
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
 
 DATA = ROOT.parent / "shared/data/calendars"
 MONDAY, QUARTER = datetime(2026, 5, 4, tzinfo=UTC), timedelta(minutes=15)
@@ -112,6 +112,7 @@ def possible_meetings(slots, diaries, homes):
 
 
 @pytest.mark.parametrize("counts", [(0, 0), (30, 30), (1, 60), (2_000, 0)])
+@pytest.mark.platform("distributed")
 def test_free_slots_equal_the_plain_ones(operator, counts):
     rng, pair = random.Random(sum(counts)), Pair(operator)
     diaries = [diary(rng, count, 7) for count in counts]

@@ -10,9 +10,9 @@ import jwt
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from infra.harness.operator import Operator, bearer
+from infra.reference.locate import RandomVenue
 from infra.stack.process import free_port
-from tests.support.operator import Operator, bearer
-from tests.support.reference import RandomVenue
 
 KEY = ec.generate_private_key(ec.SECP256R1())
 
@@ -46,7 +46,7 @@ def mint(operator, issuer, key=KEY, algorithm="ES256", **changes):
         "iss": issuer,
         "aud": operator.name,
         "sub": "user-1",
-        "exp": time.time() + 300,
+        "exp": time.time() + 3_600,
         **changes,
     }
     claims = {name: value for name, value in claims.items() if value is not None}
@@ -57,6 +57,7 @@ def status(operator, token):
     return operator.http.get("/venues/hall/layout", headers=bearer(token)).status_code
 
 
+@pytest.mark.platform("distributed")
 def test_the_issuers_subject_is_a_device_like_any_other(operator, issuer):
     reference = RandomVenue()
     operator.put_venue("hall", reference)
@@ -83,6 +84,7 @@ def test_other_tokens_are_refused(operator, issuer):
         assert status(operator, mint(operator, issuer, **changes)) == 401, changes
 
 
+@pytest.mark.platform("distributed")
 def test_tenants_that_share_an_issuer_stay_apart(operator, issuer):
     operator.put_venue("hall", RandomVenue())
     with Operator(operator.deployment) as rival:

@@ -3,14 +3,14 @@
 import httpx
 import pytest
 import veilway
-from veilway_core.quote import NodeKey
+from veilway_core.providers import NodeKey
 from veilway_edge.keys import add_key, read_certificate, read_keys
 from veilway_files import InputError
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator, bearer
 from infra.stack.process import wait_until
-from tests.support.edges import Edge, plans, relisted
-from tests.support.operator import Operator, bearer
-from tests.support.pairs import meddled
+from tests.support.meddling import meddled, relisted
 
 RIDE = [{"provider": "bikes", "plan": "ride", "minutes": 0}]
 THIEF = NodeKey(bytes(32))

@@ -3,19 +3,20 @@
 import json
 from decimal import Decimal
 
-import httpx
 import msgspec
 import pytest
 import veilway
 from veilway_core import tasks
 from veilway_edge.keys import add_key
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator, bearer, metric_at
+from infra.harness.tapped import TappedDevice
 from infra.stack.deployment import Deployment
 from infra.stack.process import wait_until
-from tests.support.edges import Edge, plans, relisted
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import Operator, bearer
-from tests.support.wire import TappedDevice, flip
+from tests.support.meddling import relisted
+from tests.support.wire import flip
 
 SCHEMES, FLOWS = ["ckks", "bfv", "bgv"], ["platform", "providers"]
 BIKE = {"provider": "bikes", "plan": "ride", "minutes": 11.5, "km": 3.2}
@@ -40,6 +41,16 @@ partners = ["bikes"]
 [billing]
 directory = "invoices"
 """
+# A leg with a distance gets no price until the gate exists, and one with no minutes is a bug.
+STALLING_HOOK = """
+from pathlib import Path
+from infra.stack.process import wait_until
+
+def price(legs, published):
+    if legs[0].km:
+        wait_until(Path({gate!r}).exists, "the test to end")
+    return published(legs) if legs[0].minutes else 1 / 0
+"""
 
 
 @pytest.fixture
@@ -60,6 +71,7 @@ def refusal(call, *arguments, **options):
     return raised.value.provider, raised.value.code
 
 
+@pytest.mark.platform("distributed")
 def test_every_scheme_and_flow_gives_the_totals(operator, edges):
     client = operator.client()
     for scheme in SCHEMES:
@@ -131,6 +143,7 @@ def test_what_cannot_be_priced_is_refused_by_name(operator, edges):
 
 
 @pytest.mark.parametrize("scheme", SCHEMES)
+@pytest.mark.platform("distributed")
 def test_an_invoice_is_recorded_once_and_a_report_is_one_sum(operator, edges, scheme):
     client, bill = operator.client(), {"account": "c-17", "reference": "trip 1", "scheme": scheme}
     for _ in range(2):
@@ -153,6 +166,7 @@ def test_an_invoice_is_recorded_once_and_a_report_is_one_sum(operator, edges, sc
     assert operator.usage("transactions") == 4
 
 
+@pytest.mark.platform("distributed")
 def test_a_key_serves_one_total_and_bad_bytes_reach_no_provider(operator, edges):
     device = TappedDevice(operator, path="/v1/quote")
     device.client.quote([BIKE, RAIL])
@@ -174,11 +188,11 @@ def test_a_key_serves_one_total_and_bad_bytes_reach_no_provider(operator, edges)
     assert [(one["reports"], one["total"]) for one in operator.call("GET", "/reports")] == [(1, 62)]
 
 
-def test_a_provider_that_is_down_slow_or_broken_is_named(operator, edges):
-    hook = (
-        "import time\ndef price(legs, published):\n    time.sleep(float(legs[0].km))\n  "
-        "  return published(legs) if legs[0].minutes else 1 / 0\n"
-    )
+@pytest.mark.platform("distributed")
+def test_a_provider_that_is_down_slow_or_broken_is_named(operator, edges, tmp_path):
+    gate = tmp_path / "gate"
+    operator.callback(gate.touch)
+    hook = STALLING_HOOK.format(gate=str(gate))
     Edge(
         operator, "cab", 'hook = "hook.py:price"', plans_json=plans(ride=5), hook_py=hook
     ).in_thread()
@@ -216,7 +230,9 @@ def test_a_providers_corrupt_answer_is_blamed_on_it(operator, edges, flow, answe
     operator.call("PUT", "/edge/profile", {**profile, "catalogue": {}}, bearer(broken.token))
 
     def answer_it():
-        task = operator.http.get("/edge/tasks", headers=bearer(broken.token)).content
+        task = wait_until(
+            lambda: operator.http.get("/edge/tasks", headers=bearer(broken.token)).content, "a task"
+        )
         task_id = msgspec.msgpack.decode(task)["id"]
         for token in (edges[0].token, broken.token):  # Another provider's answer goes nowhere.
             content = (
@@ -235,6 +251,7 @@ def test_a_providers_corrupt_answer_is_blamed_on_it(operator, edges, flow, answe
     assert client.quote([BIKE, RAIL], flow=flow).total == Decimal("3.70")
 
 
+@pytest.mark.platform("distributed")
 def test_a_node_follows_its_files_and_rotates_its_key(operator, edges):
     client, bikes = operator.client(), edges[0]
     first_key = bikes.published()["encryption_key"]
@@ -262,10 +279,20 @@ def test_replicas_share_the_work_across_gateways_and_reconnect(servers, tmp_path
         assert client.quote([BIKE]).total == Decimal("1.12")
         distributed.processes["gateway"].kill()
         distributed.processes["gateway"].start()
-        page = f"http://127.0.0.1:{edge.metrics_port}/metrics"
-        wait_until(lambda: "veilway_edge_connected 1.0" in httpx.get(page).text, "it to reconnect")
-        assert client.quote([BIKE]).total == Decimal("1.12")
-        assert 'veilway_edge_tasks_total{outcome="ok",task="price"} 2.0' in httpx.get(page).text
+
+        port = edge.metrics_port
+        wait_until(lambda: metric_at(port, "veilway_edge_connected") == 1, "it to reconnect")
+
+        def priced():
+            return metric_at(port, "veilway_edge_tasks_total", outcome="ok", task="price")
+
+        def is_priced_once():
+            before = priced()
+            assert client.quote([BIKE]).total == Decimal("1.12")
+            return priced() == before + 1
+
+        # A task whose answer is late is offered a second time.
+        wait_until(is_priced_once, "a quote that takes one task")
         second.stop()
         assert edge.token not in edge.log.read_text()
 

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 from veilway import photos
 
+from infra.harness.operator import Operator
+from infra.reference.face import FaceReference
 from infra.tools import ROOT
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator
 
 DATA = ROOT.parent / "shared/data/faces"
 

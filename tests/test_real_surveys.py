@@ -5,9 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from infra.harness.operator import Operator
+from infra.reference.locate import Reference
 from infra.tools import ROOT
-from tests.support.operator import Operator
-from tests.support.reference import Reference
 
 DATA = ROOT.parent / "shared/data/wifi"
 

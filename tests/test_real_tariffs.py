@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 import veilway as sdk
 
+from infra.harness.edges import Edge
+from infra.harness.operator import Operator
 from infra.tools import ROOT
-from tests.support.edges import Edge
-from tests.support.operator import Operator
 
 DATA = ROOT.parent / "shared/data"
 TARIFFS = {

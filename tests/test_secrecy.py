@@ -16,11 +16,12 @@ from veilway_platform.settings import load_settings
 from veilway_platform.stacks import unseal
 from veilway_platform.store.ledger import Entry
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
+from infra.harness.tapped import TappedDevice
+from infra.reference.locate import RandomVenue, powers, quantise
 from infra.stack.process import wait_until
-from tests.support.edges import Edge, plans
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue, powers, quantise
-from tests.support.wire import ENTRY, FIELDS, TappedDevice
+from tests.support.wire import ENTRY, FIELDS
 
 
 def spellings_of_scan(reference, dbm):
@@ -45,7 +46,8 @@ class RedisTap:
     """Replies and bodies soon expire, so this takes every write, as a replica would."""
 
     def __init__(self, url):
-        self._connection = redis.Redis.from_url(url, protocol=2).connection_pool.get_connection()
+        self._redis = redis.Redis.from_url(url, protocol=2)
+        self._connection = self._redis.connection_pool.get_connection()
         self._connection.send_command("SYNC")
         self.stream = bytearray()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -53,9 +55,12 @@ class RedisTap:
         wait_until(lambda: b"REDIS" in self.stream, "Redis to start replicating")
 
     def close(self):
+        """Once `stream` has every write so far."""
+        self._redis.set("the tap's last write", "", ex=1)
+        wait_until(lambda: b"the tap's last write" in self.stream, "the tap to catch up")
         self._connection._sock.shutdown(SHUT_RDWR)
         self._reader.join()
-        self._connection.disconnect()
+        self._redis.close()
 
     def _read(self):
         socket = self._connection._sock
@@ -132,8 +137,8 @@ def stored(servers, distributed, tap):
         "logs": logs,
     }
     held = {name: b"".join(path.read_bytes() for path in paths) for name, paths in files.items()}
-    held["redis"] = bytes(tap.stream)
     tap.close()
+    held["redis"] = bytes(tap.stream)
     return held
 
 

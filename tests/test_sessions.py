@@ -6,18 +6,48 @@ import httpx
 import pytest
 import veilway
 
+from infra.harness.operator import Operator, bearer, metric
+from infra.harness.pairs import Pair
 from infra.stack.deployment import Deployment
-from infra.stack.process import wait_until
+from infra.stack.process import DEADLINE_SECONDS, wait_until
+from tests.support.card import simulated_card
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import Operator, bearer, metric
-from tests.support.pairs import Pair, meddled, simulated_card
+from tests.support.meddling import meddled
 from tests.support.wire import flip
 
 BOOKS = [f"+1202555{line:04}" for line in range(40)], ["+12025550007", "+442079460000"]
 COMMON = ["+12025550007"]
-# For a side that will be left waiting. A peer on a busy machine must still be in time.
-IMPATIENT = {"patience": 6}
 common = veilway.Session.common_numbers
+
+
+class LeftWaiting(httpx.HTTPTransport):
+    """A side that soon gives up on a peer that has failed, and never on one that is only slow."""
+
+    def __init__(self, operator):
+        super().__init__()
+        self._has_failed = False
+        http = operator.enter_context(httpx.Client(transport=self, timeout=DEADLINE_SECONDS))
+        self.options = {"http": http, "patience": 1}
+
+    def outcomes(self, pair, session):
+        def take_part(own, book):
+            try:
+                return common(own, book)
+            except veilway.VeilwayError:
+                self._has_failed = True
+                raise
+
+        outcomes = pair.outcomes(session, take_part, BOOKS)
+        self._has_failed = False
+        return outcomes
+
+    def handle_request(self, request):
+        while True:
+            is_last_try = self._has_failed
+            response = super().handle_request(request)
+            response.read()
+            if is_last_try or response.status_code not in (202, 204):
+                return response
 
 
 def invite(pair, **options):
@@ -45,6 +75,7 @@ def repeat(operator, request, token=None, content=None):
 
 
 @pytest.mark.parametrize("triples", ["authenticated", "dealer", "ot"])
+@pytest.mark.platform("distributed")
 def test_each_source_of_triples_gives_the_result_and_is_metered(operator, triples):
     pair = Pair(operator)
     assert pair.run(invite(pair, triples=triples), common, BOOKS) == COMMON
@@ -58,8 +89,8 @@ def test_each_source_of_triples_gives_the_result_and_is_metered(operator, triple
 
 def test_a_smartcard_deals_to_a_guest_who_trusts_it(embedded):
     with Operator(embedded) as operator, simulated_card() as card:
-        seen = []
-        pair = Pair(operator, IMPATIENT)
+        seen, host = [], LeftWaiting(operator)
+        pair = Pair(operator, host.options)
 
         def spied(apdu):
             seen.append((apdu, card(apdu)))
@@ -70,7 +101,7 @@ def test_a_smartcard_deals_to_a_guest_who_trusts_it(embedded):
             made.card = spied
             return made
 
-        ours, theirs = pair.outcomes(session(), common, BOOKS)
+        ours, theirs = host.outcomes(pair, session())
         assert isinstance(theirs, veilway.AbortedError) and isinstance(ours, veilway.PeerLeftError)
         key = seen[1][1][:-2]
         assert pair.run(session(), common, BOOKS, trusted_cards=[key]) == COMMON
@@ -114,8 +145,9 @@ def test_a_relay_that_meddles_is_caught(embedded, fault):
         return httpx.Response(200, content=content[fault])
 
     with Operator(embedded) as operator:
-        pair = Pair(operator, IMPATIENT, meddled(operator, meddle))
-        ours, theirs = pair.outcomes(invite(pair), common, BOOKS)
+        host = LeftWaiting(operator)
+        pair = Pair(operator, host.options, meddled(operator, meddle))
+        ours, theirs = host.outcomes(pair, invite(pair))
         assert "altered, replayed" in str(theirs) and isinstance(ours, veilway.PeerLeftError)
 
 
@@ -148,6 +180,7 @@ def test_a_changed_triple_aborts_both_sides(embedded):
         )
 
 
+@pytest.mark.platform("distributed")
 def test_dropped_connections_resume(operator):
     dropped = set()
 
@@ -162,6 +195,7 @@ def test_dropped_connections_resume(operator):
     assert len(dropped) == 5
 
 
+@pytest.mark.platform("distributed")
 def test_a_peer_who_never_comes_gives_a_time_out(operator):
     session = invite(Pair(operator))
     session.wait = 0.5
@@ -171,6 +205,7 @@ def test_a_peer_who_never_comes_gives_a_time_out(operator):
         session.common_numbers([])
 
 
+@pytest.mark.platform("distributed")
 def test_a_session_has_one_guest_and_one_deal(operator):
     hosts, guests = {}, {}
     pair = Pair(operator, meddled(operator, recorder(hosts)), meddled(operator, recorder(guests)))
@@ -202,8 +237,9 @@ def test_a_session_has_one_guest_and_one_deal(operator):
             else response
         )
 
-    again = Pair(operator, meddled(operator, replay), IMPATIENT)
-    ours, theirs = again.outcomes(invite(again), common, BOOKS)
+    guest = LeftWaiting(operator)
+    again = Pair(operator, meddled(operator, replay), guest.options)
+    ours, theirs = guest.outcomes(again, invite(again))
     assert isinstance(ours, veilway.PlatformError) and isinstance(theirs, veilway.PeerLeftError)
     assert deal.content[session_id] in hosts["open"][1].content
 
@@ -246,7 +282,7 @@ def test_one_device_cannot_fill_the_relay(operator):
     assert statuses == [204] * 24 + [503] * 2
 
 
-def test_sessions_are_rationed_for_each_pair(tmp_path):
+def test_sessions_are_limited_for_each_pair(tmp_path):
     with Deployment(tmp_path, {"sessions_per_pair": 2}) as platform, Operator(platform) as operator:
         for names in [("a", "b"), ("b", "a"), ("a", "c")]:
             pair = Pair(operator, names=names)

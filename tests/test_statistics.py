@@ -12,17 +12,18 @@ from pathlib import Path
 
 import pytest
 from structlog.testing import CapturingLogger
-from veilway_core import ProtocolError, tasks, threshold
-from veilway_core.quote import NodeKey
+from veilway_core import ProtocolError, tasks
+from veilway_core.providers import NodeKey
 from veilway_core.statistics import digest, open_partial_decryption, round_name
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
-from veilway_edge.statistics import masks, rounds
-from veilway_edge.statistics.rounds import answer_statistics
+from veilway_edge.statistics import masks
+from veilway_edge.statistics.answers import answer_statistics
+from veilway_runtime import threshold
 
+from infra.harness.edges import Edge
+from infra.harness.operator import bearer
 from infra.tools import ROOT
-from tests.support.edges import Edge
-from tests.support.operator import bearer
 from tests.support.rounds import LOG, SETTINGS, TERMS, run_round
 from tests.support.wire import flip, splice
 
@@ -31,6 +32,7 @@ WORKER = NodeKey(bytes(32))
 FIRST_MODULUS = struct.pack("<Q", 2**60 - 98_303)
 
 
+@pytest.mark.platform("distributed")
 def test_a_round_gives_only_its_suppressed_total(operator):
     for name in "abcd":
         Edge(operator, name, SETTINGS, trips_csv=LOG).in_thread()
@@ -78,7 +80,7 @@ class Table:
     """Three providers with no platform between them, so that the test can be a cheating one."""
 
     providers: list
-    terms: tasks.Terms
+    terms: tasks.RoundTerms
     worker_key: bytes = WORKER.encryption_key
 
     def ask(self, phase, earlier=(), who=None):
@@ -102,7 +104,8 @@ def table(tmp_path):
         providers.append(Loader(folder / "edge.toml").load())
     roster = [(one.folder.name, one.keys[0].signing_key) for one in providers]
     return Table(
-        providers, tasks.Terms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
+        providers,
+        tasks.RoundTerms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None),
     )
 
 
@@ -175,7 +178,7 @@ def test_a_node_names_the_partner_with_which_it_has_no_mask(table, monkeypatch):
             table.providers[2], tasks.Statistics(table.terms, "commit", table.worker_key), []
         )
     shares = table.ask("reveal", table.ask("commit"))
-    monkeypatch.setattr(rounds, "_log", log := CapturingLogger())
+    monkeypatch.setattr("veilway_edge.statistics.answers._log", log := CapturingLogger())
     assert table.ask("encrypt", shares, who=1) != ["bad-peer"]
     assert [call.kwargs for call in log.calls] == [{"signing_key": table.terms.roster[2][1].hex()}]
 
@@ -233,13 +236,13 @@ def test_a_provider_joins_no_round_whose_end_is_not_sealed(table):
 def test_a_provider_refuses_too_few_or_unknown_partners(table):
     roster, first = table.terms.roster, table.providers[0]
     for shortened in (roster[:2], [*roster[:2], ("c", roster[1][1])]):
-        table.terms = tasks.Terms(
+        table.terms = tasks.RoundTerms(
             "round", shortened, date(2026, 5, 4), date(2026, 5, 6), "UTC", None
         )
         assert table.ask("commit", who=1) == ["bad-terms"]
     (first.folder / "edge.toml").write_text(SETTINGS.replace("*", roster[1][1].hex()))
     table.providers[0] = Loader(first.folder / "edge.toml").load()
-    table.terms = tasks.Terms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
+    table.terms = tasks.RoundTerms("round", roster, date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
     assert table.ask("commit", who=1) == ["bad-terms"]
 
 

@@ -3,13 +3,15 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
-from veilway_edge.invoices import Invoices
+from veilway_edge.quote.invoices import Invoices
+
+from infra.stack.process import DEADLINE_SECONDS
 
 REPLICAS = 8
 
 
 def test_a_bill_that_reaches_every_replica_at_once_is_settled_once(tmp_path):
-    settled, claimed = [], threading.Barrier(REPLICAS, timeout=60)
+    settled, claimed = [], threading.Barrier(REPLICAS, timeout=DEADLINE_SECONDS)
 
     def answer(replica):
         invoices = Invoices(tmp_path)

@@ -5,10 +5,10 @@ from datetime import date
 
 import pytest
 from veilway_core import ProtocolError
-from veilway_core.tasks import Terms
+from veilway_core.tasks import RoundTerms
 from veilway_edge.statistics.masks import masked, with_mask_key, without_mask_key
 
-TERMS = Terms("round", [], date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
+TERMS = RoundTerms("round", [], date(2026, 5, 4), date(2026, 5, 6), "UTC", None)
 SHARE = b"a key share"
 SECRET = b"a" * 32
 

@@ -13,7 +13,7 @@ from veilway_edge.source import Source
 from veilway_files import InputError
 
 from edge.tests.tariffs import NETWORK, SAVED, V1, V2, fare, gbfs, gtfs, read, ride
-from tests.support.operator import Operator
+from infra.harness.operator import Operator
 
 
 def test_gbfs_charges_each_interval_begun(tmp_path):

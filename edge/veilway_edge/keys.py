@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from veilway_core import ProtocolError
-from veilway_core.quote import MAX_HANDOVERS, NodeKey
+from veilway_core.providers import MAX_HANDOVERS, NodeKey
 from veilway_files import InputError
 
 _HANDOVER = "handover:"

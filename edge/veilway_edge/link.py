@@ -44,9 +44,9 @@ class Link:
     def publish(self, profile: dict[str, object]) -> None:
         self._call("PUT", "/edge/profile", msgspec.json.encode(profile))
 
-    def take(self, tray: str) -> bytes:
+    def take(self, mailbox: str) -> bytes:
         """A delivery, or nothing if none came for a while."""
-        return self._call("GET", f"/edge/tasks?tray={tray}")
+        return self._call("GET", f"/edge/tasks?tray={mailbox}")
 
     def answer(self, task_id: str, answer: Answer) -> None:
         self._call(

@@ -9,14 +9,16 @@ import msgspec
 import structlog
 from prometheus_client import Counter, Gauge, Histogram, start_http_server
 from veilway_core import ProtocolError, tasks
+from veilway_core.tasks import Failure
 from veilway_files import InputError
 
-from veilway_edge import billing, quote
 from veilway_edge.link import Link, LinkError
-from veilway_edge.match import answer_match
-from veilway_edge.parcels import WrongKeyError
+from veilway_edge.match.answers import answer_match
 from veilway_edge.provider import Loader
-from veilway_edge.statistics.rounds import answer_statistics
+from veilway_edge.quote import answers as quote
+from veilway_edge.quote import billing
+from veilway_edge.quote.parcels import WrongKeyError
+from veilway_edge.statistics.answers import answer_statistics
 
 _QUOTE_THREADS = 4
 _LONGEST_PAUSE = 5.0
@@ -50,8 +52,8 @@ class Node:
                 raise InputError(
                     f"cannot serve metrics on port {config.metrics_port}: {error.strerror}"
                 ) from None
-        for tray in ["statistics", *["quote"] * _QUOTE_THREADS]:
-            threading.Thread(target=self._serve, args=[tray], daemon=True).start()
+        for mailbox in ["statistics", *["quote"] * _QUOTE_THREADS]:
+            threading.Thread(target=self._serve, args=[mailbox], daemon=True).start()
         while not self.stopping.wait(self._provider.config.reload_seconds):
             self._reload()
             self._announce()
@@ -92,15 +94,15 @@ class Node:
                 _CONNECTED.set(1)
                 _log.info("connected")
 
-    def _serve(self, tray: str) -> None:
+    def _serve(self, mailbox: str) -> None:
         pause = 0.0
         while not self.stopping.wait(pause * random.uniform(0.5, 1)):
-            if tray == "statistics" and self._provider.config.statistics is None:
+            if mailbox == "statistics" and self._provider.config.statistics is None:
                 pause = 1
                 continue
             try:
                 self._publish()
-                if delivery := self._link.take(tray):
+                if delivery := self._link.take(mailbox):
                     self._busy.add(threading.get_ident())
                     self._handle(delivery)
                 pause = 0
@@ -123,12 +125,12 @@ class Node:
             try:
                 answer = self._answer(delivery)
             except WrongKeyError:
-                answer = tasks.Answer(failure="wrong-key")
+                answer = tasks.Answer(failure=Failure.WRONG_KEY)
             except (ProtocolError, msgspec.DecodeError):
-                answer = tasks.Answer(failure="bad-request")
+                answer = tasks.Answer(failure=Failure.BAD_REQUEST)
             except BaseException:  # A hook may raise anything, and a panic in Rust is no Exception.
                 _log.exception("task failed", task=name)
-                answer = tasks.Answer(failure="failed")
+                answer = tasks.Answer(failure=Failure.FAILED)
         _TASKS.labels(name, answer.failure or "ok").inc()
         self._link.answer(delivery.id, answer)
 

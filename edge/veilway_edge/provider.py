@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from veilway_core.quote import NodeKey
+from veilway_core.providers import NodeKey
 from veilway_files.vectors import read_vector
 
 from veilway_edge.config import Config, read_config

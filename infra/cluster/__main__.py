@@ -67,7 +67,7 @@ def main(kubeconfig: Path | None, image: str | None, inside: Path | None) -> Non
 
 
 def _on_own_cluster(directory: Path) -> None:
-    isolation.furnish(directory)
+    isolation.set_up(directory)
     stand_in = {"image": {"registry": "localhost", "repository": "servers", "tag": "test"}}
     values = _our_image(images.OURS) | dict.fromkeys(
         ["kafka", "postgresql", "redis", "prometheus"], stand_in

@@ -7,21 +7,21 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
-from types import SimpleNamespace
 from typing import Any
 
 import httpx
 from veilway_edge.keys import add_key
 
 from infra.cluster.control import CHART, Cluster
+from infra.harness.edges import plans
+from infra.harness.operator import Operator, bearer
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.stack.process import free_port, is_listening, wait_until
 from infra.tools import fetch
-from tests.support.edges import plans
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator, bearer
-from tests.support.reference import RandomVenue
 
 # Small enough for two cores, and quick to scale.
 _VALUES: dict[str, Any] = {
@@ -30,6 +30,15 @@ _VALUES: dict[str, Any] = {
     "autoscaling": {"scaleDownSeconds": 15},
     "workers": {"quick": {"minReplicas": 1, "maxReplicas": 3, "lag": 4}},
 }
+
+
+@dataclass
+class _Installed:
+    """The platform in the cluster, as an `Operator` needs it."""
+
+    url: str
+    settings: dict[str, str]
+    directory: Path
 
 
 class Release(ExitStack):
@@ -49,10 +58,8 @@ class Release(ExitStack):
         keys, url = self._secrets(), self._url("veilway", 8000)
         identity = httpx.get(f"{url}/v1/identity", headers=bearer(keys["operator-key"])).json()
         _expect(identity["tenant"] == "default", "the first tenant's key to work")
-        platform = SimpleNamespace(
-            url=url, settings={"admin_key": keys["admin-key"]}, directory=self._directory
-        )
-        operator: Any = self.enter_context(Operator(platform))
+        platform = _Installed(url, {"admin_key": keys["admin-key"]}, self._directory)
+        operator = self.enter_context(Operator(platform))
         venue, faces = RandomVenue(points=200, access_points=100), FaceReference.random()
         operator.put_venue("hall", venue)
         operator.calibrate(faces)

@@ -53,7 +53,7 @@ def run_isolated(command: list[str]) -> int:
         ).returncode
 
 
-def furnish(directory: Path) -> None:
+def set_up(directory: Path) -> None:
     """From inside: gives the node its own /run, /var/lib, cgroups, name, resolver and bridge."""
     if os.getppid() != 1 or len(socket.if_nameindex()) != 1:
         sys.exit("This runs only inside the cluster's own namespaces.")

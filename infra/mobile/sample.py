@@ -7,14 +7,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
 from infra.java import java, maven
 from infra.mobile import kotlin
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from infra.tools import ROOT, TOOLS
-from tests.support.edges import Edge, plans
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue
 
 
 def show() -> None:

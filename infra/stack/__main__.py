@@ -56,7 +56,7 @@ def up(port: int) -> None:
 def down() -> None:
     if supervisor := _supervisor():
         supervisor.terminate()
-        wait_until(lambda: not _supervisor(), "the stack to stop", 180)
+        wait_until(lambda: not _supervisor(), "the stack to stop", 600)
     click.echo("The stack is down.")
 
 

@@ -36,7 +36,7 @@ class Deployment(ExitStack):
             **{
                 name: value for name, value in os.environ.items() if not name.startswith("VEILWAY_")
             },
-            **{f"VEILWAY_{name.upper()}": value for name, value in self.settings.items()},
+            **_variables(self.settings),
         }
         self.processes: dict[str, Process] = {}
         self.metrics_ports: dict[str, int] = {}
@@ -49,11 +49,11 @@ class Deployment(ExitStack):
         for process in self.processes.values():
             process.start()
 
-    def add_gateway(self, name: str, port: int = 0) -> str:
-        """Starts another gateway, and returns its URL once it is ready."""
+    def add_gateway(self, name: str, port: int = 0, **settings: object) -> str:
+        """Starts a gateway with any settings of its own, and returns its URL once it is ready."""
         port = port or free_port()
         url = f"http://{HOST}:{port}"
-        self._add(name, [*self._program, "serve", "--port", str(port)], url).start()
+        self._add(name, [*self._program, "serve", "--port", str(port)], url, **settings).start()
         return url
 
     def add_worker(self, name: str, role: str, program: Sequence[str] = ()) -> Process:
@@ -70,13 +70,13 @@ class Deployment(ExitStack):
             raise RuntimeError(done.stderr)
         return done.stdout.strip()
 
-    def _add(self, name: str, command: list[str], url: str | None) -> Process:
+    def _add(self, name: str, command: list[str], url: str | None, **settings: object) -> Process:
         port = self.metrics_ports[name] = free_port()
         self.processes[name] = Process(
             command,
             self.directory / f"logs/{name}.log",
             ready=lambda: _is_ready(url) if url else is_listening(port),
-            env={**self.environment, "VEILWAY_METRICS_PORT": str(port)},
+            env=self.environment | _variables({**settings, "metrics_port": port}),
         )
         return self.processes[name]
 
@@ -85,7 +85,11 @@ class Deployment(ExitStack):
             list(pool.map(Process.stop, self.processes.values()))
 
 
+def _variables(settings: Mapping[str, object]) -> dict[str, str]:
+    return {f"VEILWAY_{name.upper()}": str(value) for name, value in settings.items()}
+
+
 def _is_ready(url: str) -> bool:
-    with suppress(OSError), urllib.request.urlopen(f"{url}/readyz", timeout=10):
+    with suppress(OSError), urllib.request.urlopen(f"{url}/readyz", timeout=60):
         return True
     return False

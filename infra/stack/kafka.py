@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from infra.java import java, maven
-from infra.stack.process import HOST, Process, free_port, is_listening
+from infra.stack.process import DEADLINE_SECONDS, HOST, Process, free_port, is_listening
 from infra.tools import TOOLS, turn
 
 _POM = Path(__file__).with_name("kafka.pom.xml")
@@ -35,9 +35,10 @@ class Kafka(Process):
             "offsets.topic.replication.factor": 1,
             "offsets.topic.num.partitions": offset_partitions,
             "group.initial.rebalance.delay.ms": 0,
-            # A broker that was killed cannot come back until its old session has timed out.
-            "broker.session.timeout.ms": 4_000,
+            # A broker that misses its session is fenced. One that was killed must sit it out.
+            "broker.session.timeout.ms": 10_000,
             "broker.heartbeat.interval.ms": 1_000,
+            "initial.broker.registration.timeout.ms": 1_000 * DEADLINE_SECONDS,
         }
         users = []
         if secure:

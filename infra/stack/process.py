@@ -9,11 +9,18 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
+T = TypeVar("T")
+
 HOST = "127.0.0.1"
 
+DEADLINE_SECONDS = 300
+"""For whatever is sure to happen. It bounds only a failure, so it suits the busiest machine."""
+
+_STOP_SECONDS = 120
 _PR_SET_PDEATHSIG = 1
 _LIBC = ctypes.CDLL(None)
 _reservations: list[socket.socket] = []
@@ -39,12 +46,14 @@ def is_listening(port: int) -> bool:
     return False
 
 
-def wait_until(condition: Callable[[], object], what: str, seconds: float = 120) -> None:
+def wait_until(condition: Callable[[], T], what: str, seconds: float = DEADLINE_SECONDS) -> T:
+    """The first true value that `condition` gives."""
     deadline = time.monotonic() + seconds
-    while not condition():
+    while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"gave up waiting for {what}")
         time.sleep(0.05)
+    return value
 
 
 class Process:
@@ -99,7 +108,7 @@ class Process:
             return None
         self._child.send_signal(self._stop_signal)
         try:
-            return self._child.wait(40)
+            return self._child.wait(_STOP_SECONDS)
         except subprocess.TimeoutExpired:
             self.kill()
             return self._child.returncode
@@ -107,6 +116,8 @@ class Process:
     def kill(self) -> None:
         """A crash: it and its children get no chance to clean up."""
         if self._child and self.is_running:
+            # Else it could start a child between the listing and its end.
+            self._child.send_signal(signal.SIGSTOP)
             children = psutil.Process(self.pid).children(recursive=True)
             self._child.kill()
             for child in children:

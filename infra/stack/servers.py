@@ -1,9 +1,10 @@
 """Kafka, Redis and PostgreSQL together, and Prometheus."""
 
 import json
+import socket
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from infra.stack.kafka import Kafka
@@ -28,7 +29,15 @@ class Redis(Process):
         }
         flags = (part for name, value in options.items() for part in (f"--{name}", value))
         command = [str(fetch("redis") / "redis-server"), *flags]
-        super().__init__(command, directory / "logs/redis.log", ready=lambda: is_listening(port))
+        super().__init__(command, directory / "logs/redis.log", ready=lambda: _answers_ping(port))
+
+
+def _answers_ping(port: int) -> bool:
+    """Redis listens before it has loaded its snapshot."""
+    with suppress(OSError), socket.create_connection((HOST, port), timeout=10) as connection:
+        connection.sendall(b"PING\r\n")
+        return connection.recv(64).startswith(b"+PONG")
+    return False
 
 
 class Prometheus(Process):
@@ -88,4 +97,6 @@ def temporary_servers(secure: Mapping[str, str] | None = None) -> Iterator[Serve
         directory = Path(name)
         directory.chmod(0o711)
         with Servers(directory, directory / "postgresql", secure) as servers:
+            # Its data goes with it, and a clean stop first flushes every partition.
+            servers.callback(servers.kafka.kill)
             yield servers

@@ -10,15 +10,15 @@ from typing import Any
 
 import psutil
 
+from infra.harness.operator import Operator, metric
+from infra.harness.tapped import TappedDevice
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import ROLES, Deployment
 from infra.stack.process import wait_until
 from infra.stack.servers import temporary_servers
 from loadtests.bench.bare_kafka import round_trip
 from loadtests.bench.figures import Figure, at_most, cpu_seconds, ms
 from loadtests.world import venue as paper_venue
-from tests.support.operator import Operator, metric
-from tests.support.reference import RandomVenue
-from tests.support.wire import TappedDevice
 
 _FIXES = 129
 _WARM_UP_JOBS, _JOBS = 3_000, 10_000

@@ -5,11 +5,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from infra.harness.operator import Operator
+from infra.reference.face import FaceReference
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_most, cpu_seconds, ms
-from tests.support.faces import FaceReference
-from tests.support.operator import Operator
 
 _TARGET = 200
 _LOGINS = 15
@@ -17,7 +17,9 @@ _LOGINS = 15
 
 def run() -> Iterator[Figure]:
     power, core = programs.peers("face")["power"], programs.core("face")
-    portable = programs.core("face", portable=True)
+    # A CPU that lacks a back end uses its best, which is then reported only once.
+    runs = [programs.core("face", back_end=name) for name in ("avx2", "portable")]
+    others = [one for one in runs if one["back_end"] != core["back_end"]]
     cpu, trips, size = _whole_path()
 
     def powers(name: str, seconds: float, target: int | None = None) -> Figure:
@@ -30,9 +32,10 @@ def run() -> Iterator[Figure]:
     yield powers(f"Face login, the platform's cryptography, {back_end}", core["platform"])
     yield at_most("Face login: round trips", trips, 3)
     yield at_most("Face login: KB", size / 1e3, 800)
-    yield powers("Face login, cryptography, portable", portable["login"])
-    yield powers(f"Face key generation, {back_end}", core["key"])
-    yield powers("Face key generation, portable", portable["key"])
+    for other in others:
+        yield powers(f"Face login, cryptography, {other['back_end']}", other["login"])
+    for one in (core, *others):
+        yield powers(f"Face key generation, {one['back_end']}", one["key"])
 
 
 def _whole_path() -> list[float]:

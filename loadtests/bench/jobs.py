@@ -8,6 +8,8 @@ from typing import Any
 
 import httpx
 
+from infra.harness.operator import Operator, bearer
+from infra.harness.tapped import TappedDevice
 from infra.stack.deployment import Deployment
 from infra.stack.process import HOST, Process, free_port, is_listening
 from infra.stack.servers import temporary_servers
@@ -16,8 +18,6 @@ from loadtests.bench import programs
 from loadtests.bench.bare_kafka import round_trip
 from loadtests.bench.figures import Figure, at_most, cpu_seconds, ms
 from loadtests.usage import cpu_by_part, parts_of
-from tests.support.operator import Operator, bearer
-from tests.support.wire import TappedDevice
 
 EMPTY = (sys.executable, str(Path(__file__).with_name("empty.py")))
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from veilway._client import FULL_BATCH
 
+from infra.harness.operator import Operator
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_least, at_most, cpu_seconds, ms
 from loadtests.world import venue as paper_venue
-from tests.support.operator import Operator
-from tests.support.reference import RandomVenue
 
 _TARGETS = {"stocked": 250, "direct": 25, "stocking": 12}
 _NAMES = {"stocked": "Stocked fix", "direct": "Fix with no stock", "stocking": "Stocking, per fix"}
@@ -81,7 +81,7 @@ def run() -> Iterator[Figure]:
         "Client's peak memory at UJIIndoorLoc's size: MB above the interpreter", memory, 100
     )
 
-    portable = programs.core("locate", portable=True)
+    portable = programs.core("locate", back_end="portable")
     yield against_peer("stocking", "portable", portable["stocking"], applies=False)
     yield against_gmp(portable)
 

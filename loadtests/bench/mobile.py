@@ -10,17 +10,19 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from veilway import Leg
+
+from infra.harness.edges import Edge, plans
+from infra.harness.kotlin import Puppet
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 from infra.mobile.kotlin import NATIVE
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from infra.tools import ROOT
 from loadtests.bench.figures import Figure, at_most, ms
 from loadtests.world import venue as paper_venue
-from tests.support.edges import Edge, plans
-from tests.support.faces import FaceReference
-from tests.support.kotlin import Puppet
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
-from tests.support.reference import RandomVenue
 
 _ROUNDS, _FIXES, _REPEATS = 3, 28, 5
 
@@ -87,7 +89,9 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
     venue.prepare(_REPEATS, batch=_REPEATS)
     for name in ("bikes", "rail"):
         Edge(operator, name, plans_json=plans(ride=1)).in_process()
-    legs = [{"provider": name, "plan": "ride", "minutes": 9} for name in ("bikes", "rail")]
+    legs: list[Leg] = [
+        {"provider": name, "plan": "ride", "minutes": 9} for name in ("bikes", "rail")
+    ]
     book, week = (
         [f"+1212555{number:04}" for number in range(500)],
         (date(2026, 5, 4), date(2026, 5, 10)),

@@ -15,12 +15,12 @@ import psutil
 import uvloop
 import veilway
 
+from infra.harness.operator import Operator
 from infra.stack.deployment import Deployment
 from infra.stack.servers import temporary_servers
 from loadtests import world
 from loadtests.bench.figures import Figure, at_least, at_most, ms
 from loadtests.usage import parts_of
-from tests.support.operator import Operator
 
 _CONNECTIONS, _SECONDS = 5_000, 20
 

@@ -13,9 +13,9 @@ def json_of(command: list[Path | str], **variables: str) -> Any:
     return json.loads(subprocess.check_output(command, env={**os.environ, **variables}))
 
 
-def core(feature: str, *, portable: bool = False) -> Any:
-    """A feature's cryptography alone, in CPU seconds."""
-    variables = {"VEILWAY_BIGNUM": "portable"} if portable else {}
+def core(feature: str, back_end: str | None = None) -> Any:
+    """A feature's cryptography alone, in CPU seconds, on a big-number back end or the usual one."""
+    variables = {"VEILWAY_BIGNUM": back_end} if back_end else {}
     return json_of([ROOT / "target/release/examples/measure", feature], **variables)
 
 

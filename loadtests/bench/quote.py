@@ -11,23 +11,24 @@ from pathlib import Path
 from typing import Any
 
 import psutil
-from veilway import _client
+from veilway import Leg, _client
 from veilway_core import quote, tasks
 from veilway_core.cryptosystem import cryptosystem
-from veilway_edge import quote as edge
+from veilway_core.providers import answers_reply
 from veilway_edge.keys import add_key
 from veilway_edge.provider import Loader
+from veilway_edge.quote.answers import answer_price, answer_rate
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_least, at_most, ms
-from tests.support.edges import Edge, plans
-from tests.support.operator import Operator
 
 _RUNS = 51
 _PARTIES = ("device", "providers", "platform")
 _SETTINGS = '[rates]\nco2 = 20\n[bundle]\npercent = 10\npartners = ["a"]'
-_LEGS = [{"provider": name, "plan": "ride", "minutes": 0, "km": 3} for name in "ab"]
+_LEGS: list[Leg] = [{"provider": name, "plan": "ride", "minutes": 0, "km": 3} for name in "ab"]
 
 
 class _Bench:
@@ -55,23 +56,23 @@ class _Bench:
             sent: Any = operation.resume()
         with self._as("platform"):
             request = quote.Request(sent.body)
-            system, key = cryptosystem(request.parameters), request.relinearisation_key
+            price = request.step
+            assert isinstance(price, quote.Step.Price)
+            system, key = cryptosystem(request.parameters), price.relinearisation_key
         parts: list[bytes] = []
         with self._as("providers"):
-            for order in request.orders:
-                task = tasks.Price(request.parameters, request.key, order)
+            for order in price.orders:
+                task = tasks.Price(request.parameters, price.key, order.sealed)
                 if bundle and parts:
-                    task.bundle, task.relinearisation_key = (
-                        request.providers,
-                        key if chained else b"",
-                    )
-                parts += edge.answer_price(self._provider, task, parts if chained else []).parts
+                    task.bundle = [one.provider for one in price.orders]
+                    task.relinearisation_key = key if chained else b""
+                parts += answer_price(self._provider, task, parts if chained else []).parts
         with self._as("platform"):
             if chained:
                 total = parts.pop()
             else:
                 total = system.multiply(parts[:-1], parts[-1], key) if bundle else system.add(parts)
-            reply = quote.answers_reply([total])
+            reply = answers_reply([total])
         with self._as("device"):
             done: Any = operation.receive(200, None, None, reply)
         if json.loads(done.value)[0]["amount"] != (900 if bundle else 1_000):
@@ -84,18 +85,22 @@ class _Bench:
             asked: Any = operation.resume()
         with self._as("platform"):
             request = quote.Request(asked.body)
+            rates = request.step
+            assert isinstance(rates, quote.Step.Rates)
             system = cryptosystem(request.parameters)
             key = system.parameters.public_key(bytes(32))
         with self._as("providers"):
-            task = tasks.Rate(request.parameters, key, "co2", request.key)
-            reply = quote.answers_reply(
-                [edge.answer_rate(self._provider, task).parts[0] for _ in "ab"], key=key
+            task = tasks.Rate(request.parameters, key, "co2", rates.reply_key)
+            reply = answers_reply(
+                [answer_rate(self._provider, task).parts[0] for _ in "ab"], key=key
             )
         with self._as("device"):
             sent: Any = operation.receive(200, None, None, reply)
         with self._as("platform"):
             secret = system.parameters.secret_key(bytes(32))
-            if system.decrypt_constant(secret, quote.Request(sent.body).sum) != 140:
+            report = quote.Request(sent.body).step
+            assert isinstance(report, quote.Step.Report)
+            if system.decrypt_constant(secret, report.sum) != 140:
                 raise AssertionError("the sum is wrong")
         self._count(len(asked.body) + len(reply) + len(sent.body), 0)
 

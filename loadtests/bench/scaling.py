@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import veilway
-from veilway_core.logs import configure_logs
+from veilway_runtime.logs import configure_logs
 
+from infra.harness.edges import Edge, plans
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_most, cpu_seconds, ms
-from tests.support.edges import Edge, plans
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
-from tests.support.reference import RandomVenue
 
 Call = Callable[[], object]
 

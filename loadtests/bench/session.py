@@ -11,11 +11,11 @@ from typing import Any
 import httpx
 import veilway
 
+from infra.harness.operator import Operator
+from infra.harness.pairs import Pair
 from infra.stack.deployment import Deployment
 from loadtests.bench import programs
 from loadtests.bench.figures import Figure, at_least, at_most, ms
-from tests.support.operator import Operator
-from tests.support.pairs import Pair
 
 _DELAY = 0.05
 _WEEK = date(2026, 5, 4), date(2026, 5, 10)

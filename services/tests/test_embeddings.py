@@ -10,8 +10,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from PIL import Image
 from veilway import InvalidInputError, photos
-from veilway_cli.face.table import read_table
 from veilway_files import InputError
+from veilway_platform.face.embeddings.table import read_table
 
 VALUES = np.random.default_rng(0).normal(0, 0.1, (6, 128)).round(5)
 PEOPLE = ["a", "a", "b", "b", "c", "c"]

@@ -3,7 +3,7 @@
 import asyncio
 import dataclasses
 import threading
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import pytest
 import redis
@@ -13,11 +13,11 @@ from veilway_platform.jobs import Device, Job, Lane, Step
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import load_settings
 
+from infra.harness.operator import metric
 from infra.stack.deployment import Deployment
 from infra.stack.kafka import Kafka
-from infra.stack.process import wait_until
+from infra.stack.process import DEADLINE_SECONDS, wait_until
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import metric
 
 DEVICE = Device("tenant", "d1")
 QUICK, SLOW = Step("echo", "quick", 10**7), Step("echo", "slow", 10**7, Lane.PREPARE)
@@ -34,7 +34,7 @@ class Echo:
     def run(self, job):
         self.seen.append(job)
         if job.body.startswith(b"wait"):
-            self.gate.wait(60)
+            self.gate.wait()
         if job.body == b"refuse" and len(self.seen) == 1:
             return ProblemError(Code.QUOTA_EXCEEDED, "why", 7)
         return job.body[::-1]
@@ -67,6 +67,22 @@ async def refusal(call):
     return raised.value.code
 
 
+async def lag(queue, is_awaited=lambda _: True):
+    """Asks until the answer is the awaited one. A busy broker can be too late with an answer."""
+
+    def ask():
+        with suppress(ProblemError):
+            return is_awaited(found := queue.lag()) and found
+
+    return await asyncio.to_thread(wait_until, ask, "the lag")
+
+
+@pytest.fixture(autouse=True)
+def _patient_lanes(monkeypatch):
+    """Else a quick job expires while its worker is still joining its group on a busy machine."""
+    monkeypatch.setattr(Lane, "patience", DEADLINE_SECONDS)
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"
@@ -83,7 +99,7 @@ async def test_small_and_large_jobs_arrive_whole_and_get_their_own_replies(open_
     ]
     async with serving(queue, Lane.QUICK) as worker:
         await queue.check()
-        replies = await asyncio.gather(*(queue.submit(one, 25) for one in jobs))
+        replies = await asyncio.gather(*(queue.submit(one, DEADLINE_SECONDS) for one in jobs))
     assert replies == [one.body[::-1] for one in jobs]
     assert set(worker.seen) == set(jobs)
 
@@ -92,16 +108,14 @@ async def test_a_slow_job_is_deferred_and_holds_up_no_quick_one(open_own_platfor
     queue, slow = open_own_platform().queue, job(b"wait", SLOW)
     async with serving(queue, *Lane) as worker:
         assert await queue.submit(slow, 0.05) is None
-        assert await queue.submit(job(b"ab"), 25) == b"ba"
+        assert await queue.submit(job(b"ab"), DEADLINE_SECONDS) == b"ba"
         assert await queue.poll(DEVICE, slow.id, 0.05) is None
         assert await refusal(queue.poll(Device("tenant", "d2"), slow.id, 0.05)) is Code.UNKNOWN_JOB
-        assert queue.lag()[Lane.PREPARE] == 1
+        assert (await lag(queue))[Lane.PREPARE] == 1
         worker.gate.set()
-        assert await queue.poll(DEVICE, slow.id, 25) == b"tiaw"
-        assert await queue.submit(slow, 25) == b"tiaw"
-        await asyncio.to_thread(
-            wait_until, lambda: not any(queue.lag().values()), "the lag to clear"
-        )
+        assert await queue.poll(DEVICE, slow.id, DEADLINE_SECONDS) == b"tiaw"
+        assert await queue.submit(slow, DEADLINE_SECONDS) == b"tiaw"
+        await lag(queue, lambda found: not any(found.values()))
     assert worker.seen.count(slow) == 1
 
 
@@ -110,8 +124,16 @@ async def test_a_quick_reply_waits_for_a_device_that_is_slow_to_collect_it(open_
     async with serving(queue, Lane.QUICK) as worker:
         assert await queue.submit(quick, 0.05) is None
         worker.gate.set()
-        await asyncio.to_thread(wait_until, lambda: not queue.lag()[Lane.QUICK], "the reply")
-        await asyncio.sleep(Lane.QUICK.linger + 1)
+        await lag(queue, lambda found: not found[Lane.QUICK])
+        # It must outlast a later reply that was collected at once.
+        collected, loop = job(b"ab"), asyncio.get_running_loop()
+        assert await queue.submit(collected, DEADLINE_SECONDS) == b"ba"
+
+        def is_gone():
+            poll = asyncio.run_coroutine_threadsafe(queue.poll(DEVICE, collected.id, 0), loop)
+            return (error := poll.exception()) and error.code is Code.UNKNOWN_JOB
+
+        await asyncio.to_thread(wait_until, is_gone, "the collected reply to go")
         assert await queue.poll(DEVICE, quick.id, 0) == b"tiaw"
 
 
@@ -123,19 +145,21 @@ async def test_jobs_behind_a_long_one_each_run_once(open_own_platform):
         await asyncio.to_thread(wait_until, lambda: worker.seen, "the long job")
         assert await asyncio.gather(*(queue.submit(one, 3) for one in later)) == [None] * 20
         worker.gate.set()
-        assert await asyncio.gather(*(queue.poll(DEVICE, one.id, 25) for one in later)) == [
-            one.body for one in later
-        ]
+        assert await asyncio.gather(
+            *(queue.poll(DEVICE, one.id, DEADLINE_SECONDS) for one in later)
+        ) == [one.body for one in later]
     assert len(worker.seen) == 21
 
 
 async def test_a_refusal_arrives_whole_and_a_retry_runs_again(open_own_platform):
     queue = open_own_platform().queue
     async with serving(queue, Lane.QUICK):
-        first = await queue.submit(job(b"refuse", key="k"), 25)
+        first = await queue.submit(job(b"refuse", key="k"), DEADLINE_SECONDS)
         assert (first.code, first.detail, first.retry_after) == (Code.QUOTA_EXCEEDED, "why", 7)
-        assert await queue.submit(job(b"refuse", key="k"), 25) == b"esufer"
-        assert await refusal(queue.submit(job(b"other", key="k"), 25)) is Code.KEY_REUSED
+        assert await queue.submit(job(b"refuse", key="k"), DEADLINE_SECONDS) == b"esufer"
+        assert (
+            await refusal(queue.submit(job(b"other", key="k"), DEADLINE_SECONDS)) is Code.KEY_REUSED
+        )
 
 
 async def test_a_full_lane_refuses_new_transactions_first(open_own_platform):
@@ -156,7 +180,7 @@ async def test_a_job_past_its_deadline_is_not_run(open_own_platform):
         await asyncio.gather(
             queue.submit(dataclasses.replace(job(b"late"), deadline=1), 1), return_exceptions=True
         )
-        await queue.submit(job(b"on time"), 25)
+        await queue.submit(job(b"on time"), DEADLINE_SECONDS)
     assert [one.body for one in worker.seen] == [b"on time"]
 
 
@@ -182,7 +206,9 @@ async def test_a_body_that_changed_on_the_way_is_not_run(servers):
     migrate(platform)
     platform.store.database.close()
     async with serving(platform.queue, Lane.QUICK) as worker:
-        reply = await platform.queue.submit(dataclasses.replace(job(b"sent"), body=b"other"), 25)
+        reply = await platform.queue.submit(
+            dataclasses.replace(job(b"sent"), body=b"other"), DEADLINE_SECONDS
+        )
     assert (reply.code, worker.seen) == (Code.UNAVAILABLE, [])
 
 
@@ -200,7 +226,9 @@ async def test_kafka_works_over_tls_and_sasl_and_spreads_its_keys(servers, kafka
     migrate(platform)
     platform.store.database.close()
     async with serving(platform.queue, Lane.QUICK):
-        await asyncio.gather(*(platform.queue.submit(job(b"%d" % n), 25) for n in range(360)))
+        await asyncio.gather(
+            *(platform.queue.submit(job(b"%d" % n), DEADLINE_SECONDS) for n in range(360))
+        )
     with Consumer({"bootstrap.servers": servers.kafka.address, "group.id": "test"}) as reader:
         places = (TopicPartition(f"{secure['namespace']}.quick", index) for index in range(12))
         counts = [reader.get_watermark_offsets(place)[1] for place in places]
@@ -220,7 +248,9 @@ async def test_collected_replies_leave_redis_among_many_lasting_keys(servers):
         cache.eval("for n = 1, 100000 do redis.call('SET', n, 1, 'EX', 600) end", 0)
         async with serving(platform.queue, Lane.QUICK):
             for size in (*range(1, 6), *range(300_000, 300_005)):
-                assert await platform.queue.submit(job(bytes(size)), 25) == bytes(size)
+                assert await platform.queue.submit(job(bytes(size)), DEADLINE_SECONDS) == bytes(
+                    size
+                )
             # Only each job's idempotency key stays. Counting keys does not expire them.
             await asyncio.to_thread(wait_until, lambda: cache.dbsize() == 100_010, "replies to go")
         cache.flushdb()

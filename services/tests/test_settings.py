@@ -1,9 +1,13 @@
 """Settings are checked at start, and an error names the variable."""
 
+import os
+import subprocess
+
 import pytest
 from veilway_platform.problems import Code, SettingsError
 from veilway_platform.settings import Settings, load_settings
 
+from infra.stack.deployment import VEILWAY
 from infra.tools import ROOT
 
 
@@ -26,6 +30,16 @@ def test_a_bad_setting_is_named_and_not_quoted(monkeypatch, variables, cause):
     with pytest.raises(SettingsError, match=cause) as raised:
         load_settings()
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(("name", "starts"), [("portabel", False), ("Portable", True)])
+def test_a_mistyped_big_number_back_end_stops_the_platform(tmp_path, name, starts):
+    """In a new process, as the core reads the variable once."""
+    command = [*VEILWAY, "migrate", "--data-dir", tmp_path]
+    environment = {**os.environ, "VEILWAY_BIGNUM": name}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert (done.returncode == 0) == starts
+    assert done.stderr.startswith("Error: VEILWAY_BIGNUM") != starts
 
 
 def test_blank_values_and_the_variables_of_kubernetes_are_ignored(monkeypatch):

@@ -17,7 +17,7 @@ from veilway_platform.problems import Code, ProblemError, SettingsError
 from veilway_platform.store.demands import Demand
 from veilway_platform.store.ledger import Binding
 from veilway_platform.store.pruning import prune
-from veilway_platform.store.quotas import Ration
+from veilway_platform.store.quotas import Quota
 from veilway_platform.store.schema import DAY, metadata
 from veilway_platform.store.usage import Usage
 
@@ -134,19 +134,19 @@ def test_the_ledger_fails_closed(desk, open_own_platform):
 
 
 def test_a_quota_is_charged_once_per_claim_and_never_overdrawn(desk):
-    rations = [Ration("own", 100), Ration("things", 5, shared=True)]
+    quotas = [Quota("own", 100), Quota("things", 5, shared=True)]
     desks = [Desk(desk.platform, device=f"d{number}") for number in range(12)]
     entries = [one.issue() for one in desks]
     for _repeat in range(2):
         with ThreadPoolExecutor(6) as pool:
             outcomes = list(
                 pool.map(
-                    lambda one, entry: outcome(one.claim, entry, rations=rations), desks, entries
+                    lambda one, entry: outcome(one.claim, entry, quotas=quotas), desks, entries
                 )
             )
         assert (outcomes.count("ok"), outcomes.count(Code.QUOTA_EXCEEDED)) == (5, 7)
     other = Desk(desk.platform, tenant="other")
-    assert outcome(other.claim, other.issue(), rations=rations) == "ok"
+    assert outcome(other.claim, other.issue(), quotas=quotas) == "ok"
 
 
 def test_a_pack_serves_one_request_of_its_own_device_and_key(desk):
@@ -155,7 +155,7 @@ def test_a_pack_serves_one_request_of_its_own_device_and_key(desk):
     assert b"material" not in pack
 
     def draw(who, body, binding=key):
-        return stacks.unseal(who.issue(body, reserved=(stacks.reservation(pack), binding)), pack)
+        return stacks.unseal(who.issue(body, reserved=stacks.reservation(pack, binding)), pack)
 
     assert draw(Desk(desk.platform, device="other"), b"first") is None
     assert draw(desk, b"zeroth", Binding("masks", b"another key")) is None
@@ -178,7 +178,7 @@ def test_stacks_are_separate_bounded_and_newest_first(desk):
 
 
 def test_pruning_removes_only_what_has_expired_and_keeps_the_totals(desk):
-    desk.claim(desk.issue(b"short"), rations=[Ration("things", 5)])
+    desk.claim(desk.issue(b"short"), quotas=[Quota("things", 5)])
     lasting = desk.issue(b"long", LATER + 9 * DAY)
     assert [desk.record("a"), desk.record("a"), desk.record("b", "preparation")] == [
         True,
@@ -211,7 +211,7 @@ def test_pruning_removes_only_what_has_expired_and_keeps_the_totals(desk):
 
 def test_erasure_leaves_nothing_of_a_device_or_a_tenant(desk):
     def populate(one):
-        one.claim(one.issue(), rations=[Ration("things", 5)])
+        one.claim(one.issue(), quotas=[Quota("things", 5)])
         one.store.demands.record(Demand(one.device, "kind", b"key", 1))
         one.platform.stacks.push(one.device.id, "kind", b"pack")
 

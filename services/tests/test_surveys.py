@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from veilway_cli.locate.columns import Reading
-from veilway_cli.locate.importing import Shaping, import_survey
-from veilway_cli.locate.survey import read_scans
 from veilway_files import InputError, numbers
+from veilway_platform.locate.surveys.columns import ReadOptions
+from veilway_platform.locate.surveys.importing import MapOptions, import_survey
+from veilway_platform.locate.surveys.reading import read_scans
 
 MACS = [f"a4:2b:b0:00:00:0{number}" for number in (1, 2, 3)]
 WIDE = f"""x,y,floor,{",".join(MACS)}
@@ -42,8 +42,8 @@ def save(content, name="survey.csv"):
 
 
 def mapped(content, places=None, shaping=None, **reading):
-    scans = read_scans(save(content), places and save(places, "places.csv"), Reading(**reading))
-    return import_survey(scans, shaping or Shaping()).mapped.document
+    scans = read_scans(save(content), places and save(places, "places.csv"), ReadOptions(**reading))
+    return import_survey(scans, shaping or MapOptions()).mapped.document
 
 
 def test_a_clean_survey_gives_the_encoded_average_of_each_place():

@@ -1,4 +1,4 @@
-"""Files as people and spreadsheets save them, for the command line and the edge node."""
+"""Files as people and spreadsheets save them, for the platform and the edge node."""
 
 
 class InputError(Exception):

@@ -2,14 +2,14 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Path, Request, Response
-from veilway_platform.quote.documents import (
+from fastapi import APIRouter, Path, Query, Request, Response
+from veilway_platform.providers.documents import (
     MAX_KEYS_BYTES,
     MAX_PROFILE_BYTES,
     CertifiedKeys,
     Profile,
 )
-from veilway_platform.quote.mailboxes import Mailboxes, Tray
+from veilway_platform.providers.mailboxes import Mailbox, Mailboxes
 
 from veilway_gateway import jobs
 from veilway_gateway.access import CallingProvider, platform_of
@@ -50,11 +50,15 @@ async def put_profile(request: Request, caller: CallingProvider) -> None:
     response_class=Response,
     responses={200: jobs.BINARY_CONTENT, 204: {"description": "None came: ask again"}},
 )
-async def take_task(request: Request, caller: CallingProvider, tray: Tray = "quote") -> Response:
+async def take_task(
+    request: Request,
+    caller: CallingProvider,
+    mailbox: Annotated[Mailbox, Query(alias="tray")] = "quote",
+) -> Response:
     """Waits a while for a task, which only this caller gets."""
     platform, (tenant, provider) = platform_of(request), caller
     waiting = Mailboxes(platform.relay, tenant).next_task(
-        provider, tray, platform.settings.reply_wait_seconds
+        provider, mailbox, platform.settings.reply_wait_seconds
     )
     task = await while_connected(request, waiting)
     return Response(task, 200 if task else 204, {"Cache-Control": "no-store"}, jobs.BINARY)

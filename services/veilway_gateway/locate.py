@@ -39,7 +39,7 @@ def get_layout(
     """The access points' identifiers and the reference points' places, without any signal."""
     store = platform_of(request).store
     store.devices.require(device)
-    known = store.venues.terms(device.tenant, venue).version.hex()
+    known = store.venues.state(device.tenant, venue).map_version.hex()
     if f'"{known}"' in if_none_match:
         return Response(status_code=304, headers={"ETag": f'"{known}"'})
     version, layout = store.venues.layout(device.tenant, venue)

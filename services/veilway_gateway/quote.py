@@ -1,60 +1,23 @@
-"""Catalogues and the steps of a quote for devices, and providers and reports for operators."""
+"""The steps of a quote for devices, and reports for operators."""
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Request
 from veilway_platform.documents import Scope
-from veilway_platform.quote.documents import Catalogue, Listing, Provider, ReportTotal
+from veilway_platform.quote.documents import ReportTotal
 from veilway_platform.quote.steps import FOLLOWING, PLANNING, REPORT
 
 from veilway_gateway import jobs
-from veilway_gateway.access import CallingDevice, PathName, platform_of, tenant_with
-from veilway_gateway.consulting import consult
+from veilway_gateway.access import platform_of, tenant_with
+from veilway_gateway.plans import carry_out_plans
 
 router = APIRouter(tags=["quote"])
 
 _Tenant = Annotated[str, Depends(tenant_with(Scope.PROVIDERS))]
 
 for _step in PLANNING:
-    jobs.add_step(router, _step, submit=consult(FOLLOWING))
+    jobs.add_step(router, _step, submit=carry_out_plans(FOLLOWING))
 jobs.add_step(router, REPORT)
-
-
-@router.get("/catalogue")
-def get_listing(request: Request, device: CallingDevice) -> Listing:
-    """The venues, and the providers with their keys."""
-    store = platform_of(request).store
-    store.devices.require(device)
-    venues = [venue.name for venue in store.venues.all(device.tenant)]
-    return Listing(venues=venues, providers=store.providers.all(device.tenant))
-
-
-@router.get("/catalogue/{provider}", response_model=Catalogue)
-def get_catalogue(request: Request, device: CallingDevice, provider: PathName) -> Response:
-    store = platform_of(request).store
-    store.devices.require(device)
-    return Response(
-        store.providers.catalogue(device.tenant, provider), media_type="application/json"
-    )
-
-
-@router.get("/providers")
-def list_providers(request: Request, tenant: _Tenant) -> list[Provider]:
-    """Those whose nodes have connected."""
-    return platform_of(request).store.providers.all(tenant)
-
-
-@router.delete("/providers/{provider}", status_code=204)
-def delete_provider(request: Request, tenant: _Tenant, provider: PathName) -> None:
-    """Erases its catalogue, and revokes its tokens."""
-    platform_of(request).store.providers.delete(tenant, provider)
-
-
-@router.delete("/providers/{provider}/keys", status_code=204)
-def reset_provider(request: Request, tenant: _Tenant, provider: PathName) -> None:
-    """Lets it start again with any keys. A device that knows it refuses those until its app pins
-    them."""
-    platform_of(request).store.providers.reset(tenant, provider)
 
 
 @router.get("/reports")

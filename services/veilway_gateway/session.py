@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 from veilway_platform.problems import Code, ProblemError
-from veilway_platform.session.steps import ANSWER, KINDS, PROVIDER, steps_of
+from veilway_platform.session.steps import ANSWER, KINDS, PROVIDER, SessionSteps
 from veilway_platform.session.tickets import Tickets
 
 from veilway_gateway import jobs
 from veilway_gateway.access import authenticate_device, platform_of
-from veilway_gateway.consulting import consult
 from veilway_gateway.guard import read_body
+from veilway_gateway.plans import carry_out_plans
 from veilway_gateway.relay_meter import RelayMeter
 from veilway_gateway.relay_room import KEEP_SECONDS, RelayRoom
 
@@ -34,9 +34,9 @@ _PARAMETERS = [
 ]
 
 for _kind in KINDS:
-    for _step in steps_of(_kind):
+    for _step in SessionSteps(_kind).all:
         jobs.add_step(router, _step)
-jobs.add_step(router, PROVIDER, submit=consult([ANSWER]))
+jobs.add_step(router, PROVIDER, submit=carry_out_plans([ANSWER]))
 
 
 @router.post(
@@ -66,7 +66,7 @@ async def relay(request: Request) -> Response:
 
     # Neither side can be two rounds ahead, so a session holds at most four messages.
     own, other = (
-        f"session:{seat.session}:{side}:{number % 2}" for side in (seat.side, 1 - seat.side)
+        f"session:{seat.session}:{side}:{number % 2}" for side in (seat.side, seat.side.other)
     )
     message = await read_body(request, _MAX_BYTES if number else _MAX_HELLO_BYTES)
     room: RelayRoom = request.app.state.relay_room

@@ -10,9 +10,9 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from veilway_platform.documents import Scope
 from veilway_platform.problems import Code, ProblemError
-from veilway_platform.statistics.conduct import conduct
 from veilway_platform.statistics.documents import Cell, NewRound, Result, Round
-from veilway_platform.statistics.rounds import INTERRUPTED
+from veilway_platform.statistics.phases import run_round
+from veilway_platform.statistics.store import INTERRUPTED
 
 from veilway_gateway.access import platform_of, tenant_with
 
@@ -40,7 +40,7 @@ async def open_round(request: Request, tenant: _Tenant, terms: NewRound) -> Roun
     async def run() -> None:
         outcome: Result | str = INTERRUPTED
         try:
-            outcome = await conduct(platform, tenant, opened, providers)
+            outcome = await run_round(platform, tenant, opened, providers)
         except Exception:
             _log.exception("round failed", round=opened.id)
         finally:

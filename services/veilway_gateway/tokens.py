@@ -3,7 +3,7 @@
 import threading
 import time
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 import jwt
@@ -30,12 +30,19 @@ _TEXT, _SECURE_URL = TypeAdapter[str](Text), TypeAdapter[str](SecureUrl)
 _log = structlog.get_logger()
 
 
+class _Verified(NamedTuple):
+    device: Device
+    expires_at: float
+
+
 class Tokens:
     def __init__(self, platform: Platform) -> None:
         self._store = platform.store
         self._key = platform.master.derive("device tokens")
-        self._verified: TLRUCache[str, tuple[Device, float]] = TLRUCache(
-            10_000, lambda _token, found, now: min(found[1], now + _TRUST_SECONDS), time.time
+        self._verified: TLRUCache[str, _Verified] = TLRUCache(
+            10_000,
+            lambda _token, found, now: min(found.expires_at, now + _TRUST_SECONDS),
+            time.time,
         )
         self._lock = threading.Lock()
         self._issuers: TTLCache[None, list[tuple[str, Issuer]]] = TTLCache(1, _TRUST_SECONDS)
@@ -57,7 +64,7 @@ class Tokens:
                 raise _issuer_down() from None
             except (jwt.PyJWTError, ValidationError):
                 raise ProblemError(Code.UNAUTHENTICATED, "this is no valid device token") from None
-        return found[0]
+        return found.device
 
     def forget(self) -> None:
         """Makes this gateway see a change at once."""
@@ -65,16 +72,16 @@ class Tokens:
         with self._lock:
             self._issuers.clear()
 
-    async def _verify(self, token: str) -> tuple[Device, float]:
+    async def _verify(self, token: str) -> _Verified:
         if len(token) > _MAX_LENGTH:
             raise jwt.InvalidTokenError
         unchecked = jwt.decode(token, options={"verify_signature": False})
         if unchecked.get("iss") != _OURS:
             return await run_in_threadpool(self._verify_foreign, token, unchecked)
         claims = jwt.decode(token, self._key, ["HS256"], options={"require": ["exp"]})
-        return Device(claims["tenant"], claims["sub"]), claims["exp"]
+        return _Verified(Device(claims["tenant"], claims["sub"]), claims["exp"])
 
-    def _verify_foreign(self, token: str, unchecked: dict[str, Any]) -> tuple[Device, float]:
+    def _verify_foreign(self, token: str, unchecked: dict[str, Any]) -> _Verified:
         tenant, issuer = self._issuer_of(unchecked)
         claims = jwt.decode(
             token,
@@ -88,7 +95,8 @@ class Tokens:
         expiry = float(claims["exp"])
         if expiry > time.time() + _MAX_LIFETIME + _LEEWAY:
             raise ProblemError(Code.UNAUTHENTICATED, "a token may last for 24 hours at most")
-        return self._store.devices.ensure(tenant, _TEXT.validate_python(claims["sub"])), expiry
+        device = self._store.devices.ensure(tenant, _TEXT.validate_python(claims["sub"]))
+        return _Verified(device, expiry)
 
     def _issuer_of(self, claims: dict[str, Any]) -> tuple[str, Issuer]:
         with self._lock:

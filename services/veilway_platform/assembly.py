@@ -1,5 +1,6 @@
 """Puts a platform together from its settings."""
 
+import time
 from dataclasses import dataclass
 
 from veilway_platform.documents import NewKey, Scope
@@ -8,7 +9,7 @@ from veilway_platform.embedded.relay import MemoryRelay
 from veilway_platform.embedded.stacks import MemoryStacks
 from veilway_platform.jobs import Queue
 from veilway_platform.keys import Key, master_key
-from veilway_platform.problems import SettingsError
+from veilway_platform.problems import ProblemError, SettingsError
 from veilway_platform.relay import Relay
 from veilway_platform.settings import Settings
 from veilway_platform.stacks import Stacks
@@ -44,6 +45,18 @@ def migrate(platform: Platform) -> None:
         from veilway_platform.distributed.kafka import create_topics
 
         create_topics(platform.settings)
+
+
+def migrate_when_up(platform: Platform, seconds: float) -> None:
+    """As `migrate`, trying again for `seconds` while a server is down."""
+    end = time.monotonic() + seconds
+    while True:
+        try:
+            return migrate(platform)
+        except ProblemError:
+            if time.monotonic() >= end:
+                raise
+            time.sleep(2)
 
 
 def _embedded(settings: Settings) -> Platform:

@@ -6,12 +6,15 @@ import time
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol, Self
+from typing import Literal, Protocol, Self
 
 from veilway_platform.problems import ProblemError
 from veilway_platform.settings import Settings
 
 Reply = bytes | ProblemError
+
+Phase = Literal["online", "preparation"]
+"""Whether a user waits for the work, or it is done ahead."""
 
 KEY_SECONDS = 600
 """How long an idempotency key stays bound to its request."""
@@ -51,8 +54,7 @@ class Step:
     name: str
     max_bytes: int
     lane: Lane = Lane.QUICK
-    phase: str = "online"
-    """`online` while a user waits, or `preparation`."""
+    phase: Phase = "online"
     opens: bool = False
     """Whether it starts from nothing, so that refusing it wastes no one-time material."""
     completes: bool = False

@@ -15,7 +15,10 @@ _RECHECK_SECONDS = 2.0
 
 
 class Relay(ABC):
-    """Any message may be lost. Its sender finds out by waiting in vain for the answer."""
+    """A mailbox hands each message to one reader. A board shows its latest to all who ask.
+
+    Any message may be lost. Its sender finds out by waiting in vain for the answer.
+    """
 
     def __init__(self) -> None:
         self._waiters = defaultdict[str, set[asyncio.Event]](set)
@@ -33,15 +36,15 @@ class Relay(ABC):
         return await self._await(box, wait, self._pop)
 
     @abstractmethod
-    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
+    async def post(self, board: str, number: int, message: bytes, seconds: int) -> None:
         """Keeps a message for `seconds`, in place of one with a lower number."""
 
-    async def read(self, slot: str, number: int, wait: float) -> bytes | None:
-        """The slot's message with this number, which stays there, or None after `wait` seconds."""
-        return await self._await(slot, wait, lambda slot: self._get(slot, number))
+    async def read(self, board: str, number: int, wait: float) -> bytes | None:
+        """The board's message with this number, which stays there, or None after `wait` seconds."""
+        return await self._await(board, wait, lambda board: self._get(board, number))
 
     @abstractmethod
-    async def _get(self, slot: str, number: int) -> bytes | None: ...
+    async def _get(self, board: str, number: int) -> bytes | None: ...
 
     @abstractmethod
     async def _pop(self, box: str) -> bytes | None: ...

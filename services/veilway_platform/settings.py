@@ -17,6 +17,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic_settings import BaseSettings, SettingsConfigDict
+from veilway_core import bignum_backend
 
 from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.problems import SettingsError
@@ -25,7 +26,7 @@ _PREFIX = "VEILWAY_"
 
 Secret = Annotated[SecretStr, Field(min_length=32)]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-Quota = Annotated[int, Field(ge=0, le=10**9)]
+QuotaLimit = Annotated[int, Field(ge=0, le=10**9)]
 _UPPER = BeforeValidator(str.upper)
 
 
@@ -66,12 +67,12 @@ class Settings(BaseSettings):
     reply_wait_seconds: float = Field(10, ge=0.05, le=25)
     provider_seconds: float = Field(5, ge=0.1, le=15)
 
-    fixes_per_device: Quota = 2_000
-    fixes_per_venue: Quota = 1_000_000
-    batches_per_device: Quota = 100
-    quotes_per_device: Quota = 500
-    sessions_per_device: Quota = 200
-    sessions_per_pair: Quota = 20
+    fixes_per_device: QuotaLimit = 2_000
+    fixes_per_venue: QuotaLimit = 1_000_000
+    batches_per_device: QuotaLimit = 100
+    quotes_per_device: QuotaLimit = 500
+    sessions_per_device: QuotaLimit = 200
+    sessions_per_pair: QuotaLimit = 20
     stock_days: int = Field(14, ge=1, le=365)
 
     stack_low: int = Field(1, ge=0, le=16)
@@ -129,7 +130,7 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
-    """The environment's settings. An error names the variable, and never quotes its value."""
+    """The environment's settings. An error names the variable, and never quotes a secret."""
     known = [field.upper() for field in Settings.model_fields]
     for variable in os.environ:
         # Kubernetes sets other variables with our prefix, so only near misses are refused.
@@ -137,6 +138,7 @@ def load_settings(**overrides: Any) -> Settings:
         if name != variable and name not in known:
             for meant in difflib.get_close_matches(name, known, n=1, cutoff=0.88):
                 raise SettingsError(f"{variable} is not a setting: did you mean {_PREFIX}{meant}?")
+    _check_bignum()
     try:
         return Settings(**overrides)
     except ValidationError as error:
@@ -146,6 +148,14 @@ def load_settings(**overrides: Any) -> Settings:
         )
         message = "; ".join(": ".join(fault) for fault in faults)
         raise SettingsError(message.replace("Value error, ", "")) from None
+
+
+def _check_bignum() -> None:
+    """The core reads `VEILWAY_BIGNUM` itself, and would otherwise fail in the middle of a job."""
+    try:
+        bignum_backend()
+    except ValueError as error:
+        raise SettingsError(str(error)) from None
 
 
 def _variable(field: str) -> str:

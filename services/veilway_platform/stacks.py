@@ -6,7 +6,7 @@ from typing import Protocol
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
-from veilway_platform.store.ledger import Entry
+from veilway_platform.store.ledger import Binding, Entry, Reservation
 
 _ID_BYTES, _NONCE_BYTES = 16, 12
 
@@ -36,9 +36,9 @@ def seal(entry: Entry, material: bytes) -> bytes:
     return entry.id + nonce + AESGCM(entry.secret("stack")).encrypt(nonce, material, None)
 
 
-def reservation(pack: bytes) -> bytes:
-    """The id of the entry that the pack was made for."""
-    return pack[:_ID_BYTES]
+def reservation(pack: bytes | None, binding: Binding) -> Reservation | None:
+    """The entry that the pack was made for. It is adopted only if it has this binding."""
+    return Reservation(pack[:_ID_BYTES], binding) if pack else None
 
 
 def unseal(entry: Entry, pack: bytes) -> bytes | None:

@@ -12,12 +12,12 @@ import httpx
 import pytest
 import veilway
 
+from infra.harness.operator import Operator, bearer
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from infra.stack.postgresql import Postgresql
 from infra.stack.process import wait_until
 from infra.stack.servers import temporary_servers
-from tests.support.operator import Operator, bearer
-from tests.support.reference import RandomVenue
 
 RIGGED = (sys.executable, str(Path(__file__).with_name("rigged_worker.py")))
 WORKERS = {"quick-1": "quick", "quick-2": "quick", "prepare": "prepare"}
@@ -42,7 +42,9 @@ class Site:
         self.deployment = servers.enter_context(Deployment(directory, settings, ["refill"]))
         for name, role in WORKERS.items():
             self.deployment.add_worker(name, role, RIGGED)
-        self.urls = [self.deployment.url, self.deployment.add_gateway("gateway-2")]
+        # The first gateway soon defers a job. The second holds its request for as long as it may.
+        second = self.deployment.add_gateway("gateway-2", reply_wait_seconds=25)
+        self.urls = [self.deployment.url, second]
 
     def revive(self):
         for process in self.deployment.processes.values():
@@ -50,15 +52,15 @@ class Site:
         for process in self.deployment.processes.values():
             process.start()
 
+    def workers(self, state):
+        """Those that report being `assigned` partitions, `waiting` at the gate, or `stopping`."""
+        workers = (self.deployment.processes[name] for name in WORKERS)
+        return [one for one in workers if (self.rig / f"{state}-{one.pid}").exists()]
+
     def waiting(self, count=1):
         """The workers that hold a claimed and computed release in the venue called `gated`."""
-
-        def held():
-            workers = (self.deployment.processes[name] for name in WORKERS)
-            return [one for one in workers if (self.rig / f"waiting-{one.pid}").exists()]
-
-        wait_until(lambda: len(held()) >= count, "a job to reach the gate")
-        return held()
+        wait_until(lambda: len(self.workers("waiting")) >= count, "a job to reach the gate")
+        return self.workers("waiting")
 
     def open_gate(self):
         (self.rig / "go").touch()
@@ -104,7 +106,7 @@ class Crowd:
                 for seen, mark in zip(self._outcomes, marks, strict=True)
             )
 
-        wait_until(done, "fixes", 240)
+        wait_until(done, "fixes")
 
     def stop(self):
         self.stopping.set()
@@ -162,6 +164,8 @@ def crowd(site):
     for mark in [*site.rig.glob("waiting-*"), *site.rig.glob("go")]:
         mark.unlink()
     site.revive()
+    # A worker at the gate holds up its group, so that no other could join it.
+    wait_until(lambda: len(site.workers("assigned")) == len(WORKERS), "each worker's partitions")
     with Operator(site.deployment) as operator:
         crowd = Crowd(site, operator)
         try:

@@ -2,14 +2,38 @@
 
 import json
 import os
+import threading
 import time
 from pathlib import Path
 
 from veilway_cli import main
+from veilway_platform.distributed.consumer import LaneConsumer
 from veilway_workers.locate import Locate
 
 DIRECTORY = Path(os.environ["VEILWAY_DATA_DIR"]).parent / "rig"
-honest_answer = Locate.answer
+honest_answer, honest_run, honest_next = Locate.answer, LaneConsumer.run, LaneConsumer._next
+
+
+def mark(state):
+    """The file that tells the tests that this process is in `state`."""
+    return DIRECTORY / f"{state}-{os.getpid()}"
+
+
+def run(self):
+    def report_stopping():
+        self._stopping.wait()
+        mark("stopping").touch()
+
+    threading.Thread(target=report_stopping, daemon=True).start()
+    honest_run(self)
+
+
+def next_message(self, timeout):
+    if self._consumer.assignment():
+        mark("assigned").touch()
+    else:
+        mark("assigned").unlink(missing_ok=True)
+    return honest_next(self, timeout)
 
 
 def answer(self, work):
@@ -22,11 +46,11 @@ def answer(self, work):
     if job.step == "release" and job.subject == "poison":
         os._exit(70)
     if job.step == "release" and job.subject == "gated":
-        (DIRECTORY / f"waiting-{os.getpid()}").touch()
+        mark("waiting").touch()
         while not (DIRECTORY / "go").exists():
             time.sleep(0.01)
     return reply
 
 
-Locate.answer = answer
+Locate.answer, LaneConsumer.run, LaneConsumer._next = answer, run, next_message
 main()

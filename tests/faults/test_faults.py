@@ -1,5 +1,6 @@
 """Crashes, restores and duplicates on real servers. The `crowd` fixture checks what must hold."""
 
+import dataclasses
 import os
 import signal
 import time
@@ -15,10 +16,11 @@ from veilway_platform.distributed.records import Envelope
 from veilway_platform.jobs import Device, Job
 from veilway_platform.locate.steps import STEPS
 
-from infra.stack.process import wait_until
-from tests.support.operator import metric
-from tests.support.reference import RandomVenue
-from tests.support.wire import ENTRY, TappedDevice, flip
+from infra.harness.operator import metric
+from infra.harness.tapped import TappedDevice
+from infra.reference.locate import RandomVenue
+from infra.stack.process import DEADLINE_SECONDS, is_listening, wait_until
+from tests.support.wire import ENTRY, flip
 
 
 @pytest.fixture
@@ -47,7 +49,6 @@ def test_a_worker_killed_mid_job_has_it_redelivered(site, tenant, background):
     assert tenant.usage("transactions") == 1
 
 
-@pytest.mark.slow
 def test_a_gateway_killed_mid_request_costs_only_a_retry(site, tenant, background):
     reference = RandomVenue()
     fix = background(reference.locate, stocked_device(tenant, "gated", reference).venue)
@@ -59,15 +60,16 @@ def test_a_gateway_killed_mid_request_costs_only_a_retry(site, tenant, backgroun
     assert tenant.usage("transactions") == 1
 
 
-@pytest.mark.slow
 def test_sigterm_drains_a_gateway_and_a_worker(site, tenant, background):
     reference = RandomVenue()
     device = stocked_device(tenant, "gated", reference)
-    reply = background(device.post, "release", device.hold("release", reference.locate))
-    leaving = [site.waiting()[0], site.deployment.processes["gateway"]]
+    request, url = device.hold("release", reference.locate), site.urls[1]
+    reply = background(device.post, "release", request, url=url)
+    leaving = worker, _ = site.waiting()[0], site.deployment.processes["gateway-2"]
     for process in leaving:
         os.kill(process.pid, signal.SIGTERM)
-    time.sleep(0.5)
+    wait_until(lambda: worker in site.workers("stopping"), "the worker to take the signal")
+    wait_until(lambda: not is_listening(httpx.URL(url).port), "the gateway to take the signal")
     site.open_gate()
     assert reply.result().status_code == 200
     wait_until(lambda: not any(process.is_running for process in leaving), "them to end")
@@ -77,7 +79,6 @@ def test_sigterm_drains_a_gateway_and_a_worker(site, tenant, background):
 @pytest.mark.parametrize(
     ("name", "cause"), [("kafka", "Kafka"), ("redis", "Redis"), ("postgresql", "database")]
 )
-@pytest.mark.slow
 def test_a_killed_server_is_a_retryable_error_until_it_is_back(site, tenant, name, cause):
     reference, server = RandomVenue(), getattr(site.servers, name)
     tenant.put_venue("hall", reference)
@@ -86,8 +87,8 @@ def test_a_killed_server_is_a_retryable_error_until_it_is_back(site, tenant, nam
     server.kill()
     with pytest.raises(veilway.UnavailableError):
         reference.locate(venue)
-    assert cause in httpx.get(f"{site.urls[0]}/readyz", timeout=30).json()["detail"]
-    assert httpx.get(f"{site.urls[0]}/livez").is_success
+    assert cause in httpx.get(f"{site.urls[0]}/readyz", timeout=DEADLINE_SECONDS).json()["detail"]
+    assert httpx.get(f"{site.urls[0]}/livez", timeout=DEADLINE_SECONDS).is_success
     server.start()
     assert all(process.is_running for process in site.deployment.processes.values())
 
@@ -139,6 +140,7 @@ def test_a_job_delivered_to_two_workers_at_once_counts_once(site, tenant):
     request, before = device.hold("release", reference.locate), tenant.usage("bytes_out")
     [release] = [step for step in STEPS if step.name == "release"]
     job = Job.create(Device(tenant.name, device_id(device)), release, "gated", request, "key")
+    job = dataclasses.replace(job, deadline=time.time() + DEADLINE_SECONDS)
     with Producer({"bootstrap.servers": site.servers.kafka.address}) as producer:
         for partition in range(12):
             producer.produce(
@@ -155,24 +157,26 @@ def test_a_job_delivered_to_two_workers_at_once_counts_once(site, tenant):
     )
 
 
-@pytest.mark.slow
 def test_a_job_that_crashes_its_workers_is_set_aside(site, tenant, background):
     reference = RandomVenue()
     tenant.put_venue("poison", reference)
     with Producer({"bootstrap.servers": site.servers.kafka.address}) as producer:
         producer.produce("faults.quick", b"\xff not a job")
-    fix = background(reference.locate, tenant.client(patience=120).venue("poison"))
-    while not fix.done():
+    fix = background(reference.locate, tenant.client().venue("poison"))
+
+    def restart_the_dead_and_look():
         for process in site.deployment.processes.values():
             process.start(wait=False)
-        time.sleep(0.2)
+        return fix.done()
+
+    wait_until(restart_the_dead_and_look, "the fix to fail", 2 * DEADLINE_SECONDS)
     with pytest.raises(veilway.PlatformError, match="crashed its workers"):
         fix.result()
     with Consumer({"bootstrap.servers": site.servers.kafka.address, "group.id": "test"}) as reader:
         reader.assign([TopicPartition("faults.dead-letters", 0, OFFSET_BEGINNING)])
         letters = {}
         # A worker that dies before its commit leaves a letter twice.
-        while len(letters) < 2 and (letter := reader.poll(20)):
+        while len(letters) < 2 and (letter := reader.poll(DEADLINE_SECONDS)):
             letters[dict(letter.headers())["reason"]] = letter.value()
     assert letters[b"unreadable"] == b"\xff not a job"
     assert Envelope.decode(letters[b"crashed"]).job.subject == "poison"
@@ -197,13 +201,11 @@ def promote_a_lagging_standby(site):
     yield
     primary.kill()
     standby.start()
-    standby.sql("SELECT pg_promote()")
+    assert standby.sql(f"SELECT pg_promote(wait_seconds => {DEADLINE_SECONDS})") == "t"
     site.servers.postgresql = standby
 
 
-@pytest.mark.parametrize(
-    "setback", [restore_a_dump, pytest.param(promote_a_lagging_standby, marks=pytest.mark.slow)]
-)
+@pytest.mark.parametrize("setback", [restore_a_dump, promote_a_lagging_standby])
 def test_a_database_that_forgot_a_claim_starts_a_new_epoch(site, crowd, tenant, setback):
     reference = RandomVenue()
     device = stocked_device(tenant, "hall", reference)
@@ -222,6 +224,6 @@ def test_a_database_that_forgot_a_claim_starts_a_new_epoch(site, crowd, tenant, 
     crowd.make_progress()
     assert site.sql("SELECT id FROM epoch") != epoch
     second = flip(device.requests["release"], -1)
-    wait_until(lambda: device.refusal("release", second) == "void-entry", "a lasting refusal", 10)
+    wait_until(lambda: device.refusal("release", second) == "void-entry", "a lasting refusal")
     device.venue.prepare(1, batch=1)
     assert reference.locate(device.venue).stocked

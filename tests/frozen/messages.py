@@ -6,10 +6,10 @@ from veilway_core import tasks
 from veilway_platform.distributed.records import Envelope
 from veilway_platform.jobs import Device, Job, Lane
 from veilway_platform.problems import Code, ProblemError
-from veilway_platform.quote.steps import Done, Gathered, Plan, Progress
+from veilway_platform.providers.plans import Done, Gathered, Plan, Progress
 from veilway_platform.statistics.steps import Fusion
 
-TERMS = tasks.Terms(
+TERMS = tasks.RoundTerms(
     round="round",
     roster=[("bikes", b"key")],
     first_day=date(2026, 5, 4),

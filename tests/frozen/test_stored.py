@@ -15,9 +15,9 @@ from alembic import command, config
 from sqlalchemy import MetaData, create_engine, text
 from veilway_edge.keys import read_keys
 
+from infra.harness.operator import bearer
 from infra.stack.deployment import Deployment
 from tests.support.fixtures import fresh_settings
-from tests.support.operator import bearer
 
 MASTER_KEY = "the master key of the frozen example"
 

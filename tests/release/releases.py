@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
+from infra.harness.edges import Edge, plans
+from infra.reference.face import FaceReference
+from infra.reference.locate import RandomVenue
 from infra.tools import ROOT
-from tests.support.edges import Edge, plans
-from tests.support.faces import FaceReference
-from tests.support.reference import RandomVenue
 
 FACES = FaceReference.random()
 LEGS = [

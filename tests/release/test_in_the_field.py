@@ -6,11 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import veilway
 
+from infra.harness.edges import Edge
+from infra.harness.operator import Operator
 from infra.stack.process import wait_until
 from tests.release import releases
 from tests.release.releases import LEGS, NEW, OLD, TOTAL
-from tests.support.edges import Edge, relisted
-from tests.support.operator import Operator
+from tests.support.meddling import relisted
 from tests.support.rounds import LOG, SETTINGS, run_round
 
 

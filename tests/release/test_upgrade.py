@@ -3,17 +3,17 @@
 import pytest
 import veilway
 
+from infra.harness.operator import Operator
 from infra.stack.deployment import Deployment
 from infra.stack.process import free_port, wait_until
 from tests.release import releases
 from tests.release.releases import FACES, LEGS, NEW, OLD, TOTAL
-from tests.support.fixtures import fresh_settings
-from tests.support.operator import Operator
+from tests.support.fixtures import UNHURRIED, fresh_settings
 
 
 def test_todays_platform_app_and_nodes_open_what_release_1_stored(tmp_path):
     port = free_port()
-    old = Deployment(tmp_path, {"stack_low": 0}, port=port, program=OLD.program)
+    old = Deployment(tmp_path, UNHURRIED | {"stack_low": 0}, port=port, program=OLD.program)
     with old, Operator(old) as operator:
         hall, app = releases.set_up(operator), OLD.app(operator)
         bikes, rail = NEW.node(operator, "bikes", 1), OLD.node(operator, "rail", 2)

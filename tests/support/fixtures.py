@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections import Counter
+import time
+from pathlib import Path
 
 import pytest
 import structlog
@@ -10,31 +11,43 @@ from click.testing import CliRunner
 from veilway_cli.root import cli
 from veilway_platform.assembly import migrate, open_platform
 from veilway_platform.settings import load_settings
+from veilway_platform.store.schema import DAY
 
+from infra.harness.operator import Operator
 from infra.stack.deployment import ROLES, Deployment
+from infra.stack.process import wait_until
 from infra.stack.servers import temporary_servers
 from tests.support.certificates import write_certificate
-from tests.support.operator import Operator
 
-pytest.register_assert_rewrite("tests.support.reference", "tests.support.wire")
+PLATFORMS = ["embedded", "distributed"]
 
-BACK_ENDS = ["embedded", "distributed"]
+# On a busy machine, the defaults would call a provider silent, defer a job or evict a worker.
+UNHURRIED = {"provider_seconds": 15, "reply_wait_seconds": 20, "kafka_session_seconds": 60}
+
+# Of the tests that count quotas, usage or reports by the day.
+LONGEST_TEST_SECONDS = 180
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A file's tests take turns at which platform they count as slow on."""
-    turns = Counter()
+    """A test of `deployment` counts as slow on the platform that its mark does not name."""
     for item in items:
-        if back_end := hasattr(item, "callspec") and item.callspec.params.get("deployment"):
-            if back_end == BACK_ENDS[turns[item.path, back_end] % 2]:
+        mark = item.get_closest_marker("platform")
+        if mark and (mark.kwargs or len(mark.args) != 1 or mark.args[0] not in PLATFORMS):
+            raise pytest.UsageError(f"{item.nodeid}: `platform` takes one of {PLATFORMS}")
+        if "deployment" in item.fixturenames:
+            if item.callspec.params["deployment"] != (mark.args[0] if mark else "embedded"):
                 item.add_marker("slow")
-            turns[item.path, back_end] += 1
+        elif mark:
+            raise pytest.UsageError(f"{item.nodeid}: `platform` needs the `deployment` fixture")
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.addinivalue_line("markers", "platform(name): where `make test` runs it, if not embedded")
+    config.addinivalue_line("filterwarnings", "error::pytest.PytestUnknownMarkWarning")
     # No Java here lives long enough to repay its optimising compiler.
     os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    os.environ["PYTHONPATH"] = str(Path(__file__).with_name("startup"))
     structlog.configure(logger_factory=structlog.stdlib.LoggerFactory())
     for name in [name for name in os.environ if name.startswith("VEILWAY_")]:
         if name != "VEILWAY_BIGNUM":
@@ -42,7 +55,13 @@ def pytest_configure():
 
 
 def fresh_settings(servers):
-    return servers.settings(f"n{secrets.token_hex(4)}")
+    return UNHURRIED | servers.settings(f"n{secrets.token_hex(4)}")
+
+
+@pytest.fixture(autouse=True)
+def within_one_day():
+    """Quotas, usage and reports start afresh at midnight UTC, so no test starts just before it."""
+    wait_until(lambda: DAY - time.time() % DAY > LONGEST_TEST_SECONDS, "the next UTC day")
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +78,7 @@ def servers(kafka_login):
 
 @pytest.fixture(scope="session")
 def embedded(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("embedded"), {"stack_low": 0}) as running:
+    with Deployment(tmp_path_factory.mktemp("embedded"), UNHURRIED | {"stack_low": 0}) as running:
         yield running
 
 
@@ -70,7 +89,7 @@ def distributed(servers, tmp_path_factory):
         yield running
 
 
-@pytest.fixture(params=BACK_ENDS)
+@pytest.fixture(params=PLATFORMS)
 def deployment(request):
     return request.getfixturevalue(request.param)
 
@@ -81,7 +100,7 @@ def operator(deployment):
         yield tenant
 
 
-@pytest.fixture(params=BACK_ENDS)
+@pytest.fixture(params=PLATFORMS)
 def open_own_platform(request, tmp_path):
     """Opens a platform in this process, with no workers. Each call opens the same one again."""
     settings = {"data_dir": tmp_path, "master_key": "m" * 32}
@@ -101,7 +120,9 @@ def open_own_platform(request, tmp_path):
 def veilway(tmp_path, monkeypatch):
     """Runs the command line in this process, in an empty directory."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("veilway_core.logs.configure_logs", lambda level: None)
+    for name, value in UNHURRIED.items():
+        monkeypatch.setenv(f"VEILWAY_{name.upper()}", str(value))
+    monkeypatch.setattr("veilway_runtime.logs.configure_logs", lambda level: None)
 
     def run(*arguments, fails=False):
         result = CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False)

@@ -11,7 +11,7 @@ from veilway_workers.upkeep import Upkeep
 
 
 class Blanks:
-    def reservation(self, terms):
+    def pack_binding(self, terms):
         return Binding("blanks", terms)
 
     def precompute(self, entry, demand):

@@ -3,16 +3,21 @@
 import hashlib
 import threading
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
 
 from cachetools import LRUCache
 from veilway_core import locate
 from veilway_platform import stacks
-from veilway_platform.locate.steps import KIND, STEPS
-from veilway_platform.locate.venues import Terms
+from veilway_platform.jobs import Step
+from veilway_platform.locate import steps
+from veilway_platform.locate.steps import KIND
+from veilway_platform.locate.store import LoadedMap, VenueState
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.demands import Demand
 from veilway_platform.store.ledger import Binding, Entry
-from veilway_platform.store.quotas import Ration
+from veilway_platform.store.quotas import Quota
 from veilway_platform.store.schema import DAY
 
 from veilway_workers.work import Work
@@ -23,117 +28,163 @@ _DIRECT_SECONDS = 600
 # Changing the circuit or how secrets are derived must change this, which voids older entries.
 _PROTOCOL = b"locate 1 "
 
-# Entries that are never spent cost bytes and ledger rows, so they are rationed too, loosely.
+# Entries that are never spent cost bytes and ledger rows, so they have a loose quota too.
 _ENTRIES_PER_FIX, _SPARE_ENTRIES = 2, 100
 
-_EARLIER_STEP = {
-    ("direct", "shares"): "open",
-    ("direct", "release"): "shares",
-    ("stock", "circuit"): "slot",
-    ("stock", "release"): "circuit",
+_ROUTES: dict[type, Step] = {
+    locate.Step.Open: steps.OPEN,
+    locate.Step.Shares: steps.SHARES,
+    locate.Step.DirectRelease: steps.RELEASE,
+    locate.Step.Batch: steps.BATCH,
+    locate.Step.Slot: steps.SLOT,
+    locate.Step.Circuit: steps.CIRCUIT,
+    locate.Step.StockRelease: steps.RELEASE,
 }
+
+
+class _Mode(StrEnum):
+    """What an entry is for: one fix of either kind, or a batch."""
+
+    DIRECT = "direct"
+    STOCK = "stock"
+    BATCH = "batch"
 
 
 class Locate:
     def __init__(self) -> None:
-        self.steps = {step.name: step for step in STEPS}
+        self.steps = {step.name: step for step in steps.STEPS}
         self._lock = threading.Lock()
-        self._maps = LRUCache[bytes, tuple[locate.RadioMap, int]](
-            _CACHE_BYTES, getsizeof=lambda loaded: min(loaded[1], _CACHE_BYTES)
+        self._maps = LRUCache[bytes, LoadedMap](
+            _CACHE_BYTES, getsizeof=lambda loaded: min(loaded.memory_bytes, _CACHE_BYTES)
         )
 
     def answer(self, work: Work) -> bytes:
-        job, header = work.job, locate.Header(work.job.body)
-        work.expect_step(header.step)
-        terms = work.platform.store.venues.terms(job.device.tenant, job.subject)
-        if header.map_version != terms.version:
-            raise ProblemError(Code.STALE_MAP)
-        radio_map = self._load(work, terms.version)
-        if job.step == "batch":
-            return self._batch(work, header, radio_map)
-        if job.step == "slot":
-            return _slot(work, header, radio_map, terms)
-        entry = (
-            _open(work, header, radio_map, terms)
-            if job.step == "open"
-            else _next(work, header, terms)
-        )
-        return radio_map.answer(job.body, entry.id, entry.secret(KIND))
+        request = locate.Request(work.job.body)
+        work.require_route(_ROUTES[type(request.step)])
+        venue_work = self._on_current_map(work, request.map_version)
+        match step := request.step:
+            case locate.Step.Open():
+                return venue_work.open()
+            case locate.Step.Shares():
+                return venue_work.shares(step)
+            case locate.Step.DirectRelease():
+                return venue_work.direct_release(step)
+            case locate.Step.Batch():
+                return venue_work.batch(step)
+            case locate.Step.Slot():
+                return venue_work.slot(step)
+            case locate.Step.Circuit():
+                return venue_work.circuit(step)
+            case locate.Step.StockRelease():
+                return venue_work.stock_release(step)
 
-    def reservation(self, terms: bytes) -> Binding:
-        return Binding("masks", _PROTOCOL + hashlib.sha256(terms).digest())
+    def pack_binding(self, terms: bytes) -> Binding:
+        return _pack_binding(terms)
 
     def precompute(self, entry: Entry, demand: Demand) -> bytes:
         return locate.masks(demand.terms, entry.secret(KIND), demand.size)
 
-    def _load(self, work: Work, version: bytes) -> locate.RadioMap:
+    def _on_current_map(self, work: Work, map_version: bytes) -> "_VenueWork":
+        venues, tenant, name = work.platform.store.venues, work.job.device.tenant, work.job.subject
+        venue = venues.state(tenant, name)
+        if map_version != venue.map_version:
+            raise ProblemError(Code.STALE_MAP)
         with self._lock:
-            if version not in self._maps:
-                venues, job = work.platform.store.venues, work.job
-                self._maps[version] = venues.load(job.device.tenant, job.subject, version)
-            return self._maps[version][0]
+            if venue.map_version not in self._maps:
+                self._maps[venue.map_version] = venues.load(tenant, name, venue.map_version)
+            return _VenueWork(work, venue, self._maps[venue.map_version].radio_map)
 
-    def _batch(self, work: Work, header: locate.Header, radio_map: locate.RadioMap) -> bytes:
-        settings, job, pack = work.platform.settings, work.job, work.pop()
+
+@dataclass(frozen=True)
+class _VenueWork:
+    """One job on a venue's current map, with a method for each step."""
+
+    work: Work
+    venue: VenueState
+    radio_map: locate.RadioMap
+
+    def open(self) -> bytes:
+        if not self.radio_map.allows_direct:
+            raise ProblemError(Code.STOCK_REQUIRED)
+        return self._answer(self._issue_fix(_Mode.DIRECT, int(time.time()) + _DIRECT_SECONDS))
+
+    def shares(self, step: locate.Step.Shares) -> bytes:
+        return self._claim_and_answer(step.entry, _Mode.DIRECT, after=steps.OPEN)
+
+    def direct_release(self, step: locate.Step.DirectRelease) -> bytes:
+        return self._claim_and_answer(
+            step.entry, _Mode.DIRECT, after=steps.SHARES, quotas=self._fix_quotas()
+        )
+
+    def batch(self, step: locate.Step.Batch) -> bytes:
+        work, terms = self.work, step.terms
+        job, settings = work.job, work.platform.settings
+        pack = work.pop_pack()
         claim = work.platform.store.ledger.issue(
             job,
-            _binding("batch", header),
+            self._binding(_Mode.BATCH),
             int(time.time()) + settings.stock_days * DAY,
-            terms=bytes([header.fixes]) + header.key[: locate.KEY_BYTES],
-            rations=[Ration("batches", settings.batches_per_device)],
-            reserved=(stacks.reservation(pack), self.reservation(header.key)) if pack else None,
+            terms=terms.dump(),
+            quotas=[Quota("batches", settings.batches_per_device)],
+            reserved=stacks.reservation(pack, _pack_binding(terms.key)),
         )
-        entry = work.hold(claim)
-        masks = radio_map.check_batch(job.body)
-        reply = radio_map.answer_batch(
-            job.body, (entry.id, entry.expires_at), entry.secret(KIND), work.unseal(entry, pack)
+        entry = work.settle_before_reply(claim)
+        mask_count = self.radio_map.check_batch(job.body)
+        ready_masks = work.unseal_pack(entry, pack)
+        reply = self.radio_map.answer_batch(
+            job.body, entry.id, entry.expires_at, entry.secret(KIND), ready_masks
         )
-        work.expect_more(header.key, masks)
+        work.request_refill(terms.key, mask_count)
         return reply
 
+    def slot(self, step: locate.Step.Slot) -> bytes:
+        """A slot's shares go to the entry of one stocked fix, which expires with its batch."""
+        batch = self.work.claim(
+            step.batch, self._binding(_Mode.BATCH), step=f"slot {step.slot}", after=steps.BATCH.name
+        )
+        entry = self._issue_fix(_Mode.STOCK, batch.expires_at)
+        return self.radio_map.answer_slot(
+            batch_terms=locate.BatchTerms.load(batch.terms),
+            batch_secret=batch.secret(KIND),
+            slot=step.slot,
+            entry=entry.id,
+            secret=entry.secret(KIND),
+        )
 
-def _open(work: Work, header: locate.Header, radio_map: locate.RadioMap, terms: Terms) -> Entry:
-    if not radio_map.allows_direct:
-        raise ProblemError(Code.STOCK_REQUIRED)
-    return _issue(work, _binding("direct", header), int(time.time()) + _DIRECT_SECONDS, terms)
+    def circuit(self, step: locate.Step.Circuit) -> bytes:
+        return self._claim_and_answer(step.entry, _Mode.STOCK, after=steps.SLOT)
+
+    def stock_release(self, step: locate.Step.StockRelease) -> bytes:
+        return self._claim_and_answer(
+            step.entry, _Mode.STOCK, after=steps.CIRCUIT, quotas=self._fix_quotas()
+        )
+
+    def _answer(self, entry: Entry) -> bytes:
+        return self.radio_map.answer(self.work.job.body, entry.id, entry.secret(KIND))
+
+    def _issue_fix(self, mode: _Mode, expires_at: int) -> Entry:
+        job, ledger = self.work.job, self.work.platform.store.ledger
+        limit = _ENTRIES_PER_FIX * self.venue.quotas.fixes_per_device + _SPARE_ENTRIES
+        quota = Quota(f"fixes started in {job.subject}", limit)
+        claim = ledger.issue(job, self._binding(mode), expires_at, quotas=[quota])
+        return self.work.settle_before_reply(claim)
+
+    def _claim_and_answer(
+        self, entry_id: bytes, mode: _Mode, *, after: Step, quotas: Sequence[Quota] = ()
+    ) -> bytes:
+        entry = self.work.claim(entry_id, self._binding(mode), after=after.name, quotas=quotas)
+        return self._answer(entry)
+
+    def _fix_quotas(self) -> list[Quota]:
+        fixes, limits = f"fixes in {self.work.job.subject}", self.venue.quotas
+        return [
+            Quota(fixes, limits.fixes_per_device),
+            Quota(fixes, limits.fixes_per_venue, shared=True),
+        ]
+
+    def _binding(self, mode: _Mode) -> Binding:
+        return Binding(mode.value, _PROTOCOL + self.venue.map_version)
 
 
-def _slot(work: Work, header: locate.Header, radio_map: locate.RadioMap, terms: Terms) -> bytes:
-    """A slot's shares go to one stock entry, which ends with the batch's own row."""
-    ledger, step = work.platform.store.ledger, f"slot {header.slot}"
-    batch = work.hold(
-        ledger.claim(work.job, header.entry, _binding("batch", header), step, after="batch")
-    )
-    entry = _issue(work, _binding("stock", header), batch.expires_at, terms)
-    parent = (batch.secret(KIND), batch.terms[1:], batch.terms[0])
-    return radio_map.answer_slot(parent, header.slot, entry.id, entry.secret(KIND))
-
-
-def _next(work: Work, header: locate.Header, terms: Terms) -> Entry:
-    job = work.job
-    fixes = f"fixes in {job.subject}"
-    rations = [
-        Ration(fixes, terms.fixes_per_device),
-        Ration(fixes, terms.fixes_per_venue, shared=True),
-    ]
-    claim = work.platform.store.ledger.claim(
-        job,
-        header.entry,
-        _binding(header.mode, header),
-        job.step,
-        after=_EARLIER_STEP[header.mode, job.step],
-        rations=rations if job.step == "release" else [],
-    )
-    return work.hold(claim)
-
-
-def _issue(work: Work, binding: Binding, expires_at: int, terms: Terms) -> Entry:
-    limit = _ENTRIES_PER_FIX * terms.fixes_per_device + _SPARE_ENTRIES
-    ration = Ration(f"fixes started in {work.job.subject}", limit)
-    return work.hold(
-        work.platform.store.ledger.issue(work.job, binding, expires_at, rations=[ration])
-    )
-
-
-def _binding(mode: str, header: locate.Header) -> Binding:
-    return Binding(mode, _PROTOCOL + header.map_version)
+def _pack_binding(paillier_key: bytes) -> Binding:
+    return Binding("masks", _PROTOCOL + hashlib.sha256(paillier_key).digest())

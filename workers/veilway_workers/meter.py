@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from veilway_platform.jobs import Phase
 from veilway_platform.settings import Settings
 from veilway_platform.store.usage import Usage
 
@@ -29,7 +30,7 @@ class Meter:
         usage_id: str,
         tenant: str,
         kind: str,
-        phase: str,
+        phase: Phase,
         *,
         transactions: int = 0,
         cpu_seconds: float = 0,

@@ -2,166 +2,221 @@
 
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 
 import msgspec
 from veilway_core import ProtocolError, quote, tasks
 from veilway_core.cryptosystem import cryptosystem
+from veilway_core.providers import answers_reply, failure_reply
+from veilway_core.quote import Parameters, Purpose
 from veilway_platform.documents import NAME_PATTERN
-from veilway_platform.quote.steps import (
-    FOLLOWING,
-    KIND,
-    REPORT,
-    STEPS,
-    Done,
-    Gathered,
-    Plan,
-    Progress,
-)
-from veilway_platform.store.ledger import Binding
-from veilway_platform.store.quotas import Ration
+from veilway_platform.jobs import Step
+from veilway_platform.providers.plans import Done, Gathered, Plan, Progress, SealedBill
+from veilway_platform.quote import steps
+from veilway_platform.quote.steps import KIND
+from veilway_platform.store.ledger import Binding, Entry
+from veilway_platform.store.quotas import Quota
 
 from veilway_workers.work import Work
 
 _ENTRY_SECONDS = 300
+_UNSUITED = "the parameters do not suit the request"
+
+_ROUTES: dict[type, Step] = {
+    quote.Step.Price: steps.PRICE,
+    quote.Step.Key: steps.KEY,
+    quote.Step.Rates: steps.RATES,
+    quote.Step.Report: steps.REPORT,
+}
 
 
 class Quote:
     def __init__(self) -> None:
-        self.steps = {step.name: step for step in STEPS}
+        self.steps = {step.name: step for step in steps.STEPS}
 
     def answer(self, work: Work) -> bytes:
-        if self.steps[work.job.step] in FOLLOWING:
+        if self.steps[work.job.step] in steps.FOLLOWING:
             gathered = msgspec.msgpack.decode(work.job.body, type=Gathered)
-            return msgspec.msgpack.encode(_failure(gathered) or _follow(work, gathered))
+            return msgspec.msgpack.encode(_failure(gathered) or _use_answers(work, gathered))
         request = quote.Request(work.job.body)
-        work.expect_step(request.step)
-        parameters = quote.Parameters(request.parameters)
-        if request.step == REPORT.name:
-            return _report(work, request, parameters)
-        return msgspec.msgpack.encode(_plan(work, request, parameters))
+        work.require_route(_ROUTES[type(request.step)])
+        parameters = Parameters(request.parameters)
+        match step := request.step:
+            case quote.Step.Price():
+                return msgspec.msgpack.encode(_plan_prices(work, parameters, step))
+            case quote.Step.Key():
+                return msgspec.msgpack.encode(_plan_billing_key(work, parameters, step))
+            case quote.Step.Rates():
+                return msgspec.msgpack.encode(_plan_rates(work, parameters, step))
+            case quote.Step.Report():
+                return _report(work, parameters, step)
 
 
-def _plan(work: Work, request: quote.Request, parameters: quote.Parameters) -> Plan:
-    """The ration is charged before any provider is asked, as even a refusal tells something."""
-    _check(work, request, parameters)
-    ration = Ration("quotes", work.platform.settings.quotes_per_device)
-    claim = work.platform.store.ledger.issue(
-        work.job,
-        _binding(parameters),
-        int(time.time()) + _ENTRY_SECONDS,
-        terms=request.measure.encode(),
-        rations=[ration],
-    )
-    entry, name, names = work.hold(claim), parameters.name, request.providers
-    progress = Progress(entry.id, request.step, name, names, request.chained, bill=request.bill)
-    if request.step == "key":
-        return Plan(progress, [tasks.BillingKey(name, request.key)], "forward")
-    if request.step == "rates":
-        key = parameters.public_key(entry.secret(KIND))
-        return Plan(
-            progress, [tasks.Rate(name, key, request.measure, request.key)] * len(names), "forward"
-        )
+def _plan_prices(work: Work, parameters: Parameters, step: quote.Step.Price) -> Plan:
+    key, relinearisation_key, orders = step.key, step.relinearisation_key, step.orders
+    names = [order.provider for order in orders]
+    bill = SealedBill(step.bill.provider, step.bill.sealed) if step.bill else None
+    billers = [bill.provider] if bill else []
+    is_bundle = bool(relinearisation_key)
 
-    prices = [tasks.Price(name, request.key, order) for order in request.orders]
-    if request.relinearisation_key:
-        prices[-1].bundle = names
-        # Whoever holds the whole sum makes the product.
-        (
-            prices[-1] if request.chained else progress
-        ).relinearisation_key = request.relinearisation_key
-    return Plan(progress, list(prices), "bill" if request.bill else "sum")
-
-
-def _check(work: Work, request: quote.Request, parameters: quote.Parameters) -> None:
-    names, is_bundle = request.providers, bool(request.relinearisation_key)
-    purpose = "flooded" if request.step == "rates" else "product" if is_bundle else "sum"
-    if parameters.purpose != purpose or (request.bill and (is_bundle or request.chained)):
-        raise ProtocolError("the parameters do not suit the request")
-    if not 1 <= len(set(names)) == len(names) <= parameters.max_providers:
-        raise ProtocolError(
-            f"the request must name 1 to {parameters.max_providers} providers, each once"
-        )
-    everyone = names + ([request.bill[0]] if request.bill else [])
-    texts = everyone + ([request.measure] if request.step == "rates" else [])
-    if not all(re.fullmatch(NAME_PATTERN, text) for text in texts):
-        raise ProtocolError("this is no provider's or measure's name")
-    if request.step == "price":
-        parameters.check("public", request.key)
+    _require_purpose(parameters, Purpose.PRODUCT if is_bundle else Purpose.SUM)
+    if bill and (is_bundle or step.chained):
+        raise ProtocolError(_UNSUITED)
+    _check_names(parameters, names, other_names=billers)
+    parameters.check_public_key(key)
     if is_bundle:
-        parameters.check("relinearisation", request.relinearisation_key)
-    known = work.platform.store.providers.named(work.job.device.tenant, everyone)
-    if request.step == "price" and len({one.currency for one in known}) > 1:
+        parameters.check_relinearisation_key(relinearisation_key)
+    providers = work.platform.store.providers.named(work.job.device.tenant, names + billers)
+    if len({provider.currency for provider in providers}) > 1:
         raise ProtocolError("the providers' currencies cannot be mixed")
 
-
-def _failure(gathered: Gathered) -> Done | None:
-    """Blames the first provider at fault: in a chain, the next one fails because of it."""
-    progress, parameters = gathered.progress, quote.Parameters(gathered.progress.parameters)
-    for name in progress.providers:
-        answer, is_last = gathered.answers.get(name), name == progress.providers[-1]
-        if answer and answer.failure:
-            return Done(quote.failure_reply(name, answer.failure, answer.note))
-        if answer and progress.after == "price":
-            try:
-                if len(answer.parts) != 1 + bool(is_last and progress.relinearisation_key):
-                    raise ProtocolError
-                for part in answer.parts:
-                    parameters.check("result" if is_last and progress.chained else "fresh", part)
-            except ProtocolError:
-                return Done(quote.failure_reply(name, "malformed", b""))
-    return None
+    entry = _issue(work, parameters)
+    progress = Progress(entry.id, steps.PRICE.name, parameters.name, names, step.chained, bill=bill)
+    prices = [tasks.Price(parameters.name, key, order.sealed) for order in orders]
+    if is_bundle:
+        last = prices[-1]
+        last.bundle = names
+        # Whoever holds the whole sum makes the product.
+        if step.chained:
+            last.relinearisation_key = relinearisation_key
+        else:
+            progress.relinearisation_key = relinearisation_key
+    return Plan(progress, list(prices), steps.BILL.name if bill else steps.SUM.name)
 
 
-def _follow(work: Work, gathered: Gathered) -> Plan | Done:
-    """An entry takes one set of answers, so a key is used for one total."""
-    job, progress = work.job, gathered.progress
-    parameters = quote.Parameters(progress.parameters)
-    ledger, binding = work.platform.store.ledger, _binding(parameters)
-    entry = work.hold(ledger.claim(job, progress.entry, binding, job.step, after=progress.after))
-    parts = [part for name in progress.providers for part in gathered.answers[name].parts]
-    if progress.after == "rates":
-        return Done(quote.answers_reply(parts, entry.id, parameters.public_key(entry.secret(KIND))))
-    if progress.after != "price":
-        return Done(quote.answers_reply(parts))
+def _plan_billing_key(work: Work, parameters: Parameters, step: quote.Step.Key) -> Plan:
+    names = [step.provider]
+    _require_purpose(parameters, Purpose.SUM)
+    _check_names(parameters, names)
+    work.platform.store.providers.named(work.job.device.tenant, names)
 
-    system = cryptosystem(parameters.name)
-    if progress.chained:
-        total = parts.pop()
-        work.extra.bytes_out += sum(map(len, parts))
-    elif progress.relinearisation_key:
-        total = system.multiply(parts[:-1], parts[-1], progress.relinearisation_key)
-    else:
-        total = system.add(parts)
-    if progress.bill is None:
-        return Done(quote.answers_reply([total]))
-    biller, bill = progress.bill
-    vouchers = [gathered.answers[name].voucher for name in progress.providers]
-    progress = Progress(entry.id, job.step, parameters.name, [biller])
-    return Plan(progress, [tasks.Bill(parameters.name, bill, total, vouchers)], "receipt")
+    entry = _issue(work, parameters)
+    progress = Progress(entry.id, steps.KEY.name, parameters.name, names)
+    return Plan(progress, [tasks.BillingKey(parameters.name, step.commitment)], steps.FORWARD.name)
 
 
-def _report(work: Work, request: quote.Request, parameters: quote.Parameters) -> bytes:
+def _plan_rates(work: Work, parameters: Parameters, step: quote.Step.Rates) -> Plan:
+    names = step.providers
+    _require_purpose(parameters, Purpose.FLOODED)
+    _check_names(parameters, names, other_names=[step.measure])
+    work.platform.store.providers.named(work.job.device.tenant, names)
+
+    entry = _issue(work, parameters, terms=step.measure.encode())
+    key = parameters.public_key(entry.secret(KIND))
+    task = tasks.Rate(parameters.name, key, step.measure, step.reply_key)
+    progress = Progress(entry.id, steps.RATES.name, parameters.name, names)
+    return Plan(progress, [task] * len(names), steps.FORWARD.name)
+
+
+def _report(work: Work, parameters: Parameters, step: quote.Step.Report) -> bytes:
     """The key decrypts one sum. Telling the device that it is out of range would show it a rate."""
-    job, store = work.job, work.platform.store
-    if parameters.purpose != "flooded":
-        raise ProtocolError("the parameters do not suit the request")
-    entry = work.hold(
-        store.ledger.claim(job, request.entry, _binding(parameters), job.step, after="forward")
-    )
+    _require_purpose(parameters, Purpose.FLOODED)
+    entry = work.claim(step.entry, _binding(parameters), after=steps.FORWARD.name)
     key = parameters.secret_key(entry.secret(KIND))
-    parameters.check("result", request.sum)
+    parameters.check_result(step.sum)
     value = None
     with suppress(ProtocolError):
-        decrypted = cryptosystem(parameters.name).decrypt_constant(key, request.sum)
-        value = (
-            decrypted if 0 <= decrypted <= parameters.max_providers * parameters.bound**2 else None
-        )
-    store.reports.record(
-        job.device.tenant, entry.secret("report")[:16], entry.terms.decode(), value
+        decrypted = cryptosystem(parameters.name).decrypt_constant(key, step.sum)
+        if 0 <= decrypted <= parameters.max_providers * parameters.bound**2:
+            value = decrypted
+    work.platform.store.reports.record(
+        work.job.device.tenant,
+        report_id=entry.secret("report")[:16],
+        measure=entry.terms.decode(),
+        value=value,
     )
     return b""
 
 
-def _binding(parameters: quote.Parameters) -> Binding:
+def _failure(gathered: Gathered) -> Done | None:
+    """Blames the first provider at fault: in a chain, the next one fails because of it."""
+    progress = gathered.progress
+    for name in progress.providers:
+        answer = gathered.answers.get(name)
+        if answer and answer.failure:
+            return Done(failure_reply(name, answer.failure, answer.note))
+        if (
+            answer
+            and progress.after == steps.PRICE.name
+            and not _is_well_formed(progress, name, answer)
+        ):
+            return Done(failure_reply(name, tasks.Failure.MALFORMED, b""))
+    return None
+
+
+def _is_well_formed(progress: Progress, provider: str, answer: tasks.Answer) -> bool:
+    """Whether the answer has the ciphertexts that this provider was asked for."""
+    parameters, is_last = Parameters(progress.parameters), provider == progress.providers[-1]
+    has_discount = is_last and bool(progress.relinearisation_key)
+    check = parameters.check_result if is_last and progress.chained else parameters.check_fresh
+    try:
+        for part in answer.parts:
+            check(part)
+    except ProtocolError:
+        return False
+    return len(answer.parts) == (2 if has_discount else 1)
+
+
+def _use_answers(work: Work, gathered: Gathered) -> Plan | Done:
+    """An entry takes one set of answers, so a key is used for one total."""
+    progress = gathered.progress
+    parameters = Parameters(progress.parameters)
+    entry = work.claim(progress.entry, _binding(parameters), after=progress.after)
+    answers = [gathered.answers[name] for name in progress.providers]
+    parts = [part for answer in answers for part in answer.parts]
+    if progress.after == steps.RATES.name:
+        return Done(answers_reply(parts, entry.id, parameters.public_key(entry.secret(KIND))))
+    if progress.after in (steps.KEY.name, steps.BILL.name):
+        return Done(answers_reply(parts))
+
+    total = _total(work, progress, parts)
+    if (bill := progress.bill) is None:
+        return Done(answers_reply([total]))
+    task = tasks.Bill(parameters.name, bill.sealed, total, [answer.voucher for answer in answers])
+    billing = Progress(entry.id, work.job.step, parameters.name, [bill.provider])
+    return Plan(billing, [task], steps.RECEIPT.name)
+
+
+def _total(work: Work, progress: Progress, parts: list[bytes]) -> bytes:
+    system = cryptosystem(progress.parameters)
+    if progress.chained:
+        *running_sums, total = parts
+        work.extra_usage.bytes_out += sum(map(len, running_sums))
+        return total
+    if progress.relinearisation_key:
+        *prices, percentage = parts
+        return system.multiply(prices, percentage, progress.relinearisation_key)
+    return system.add(parts)
+
+
+def _require_purpose(parameters: Parameters, purpose: Purpose) -> None:
+    if parameters.purpose != purpose:
+        raise ProtocolError(_UNSUITED)
+
+
+def _check_names(
+    parameters: Parameters, providers: list[str], other_names: Sequence[str] = ()
+) -> None:
+    if not 1 <= len(set(providers)) == len(providers) <= parameters.max_providers:
+        raise ProtocolError(
+            f"the request must name 1 to {parameters.max_providers} providers, each once"
+        )
+    if not all(re.fullmatch(NAME_PATTERN, name) for name in (*providers, *other_names)):
+        raise ProtocolError("this is no provider's or measure's name")
+
+
+def _issue(work: Work, parameters: Parameters, terms: bytes = b"") -> Entry:
+    """The quota is charged before any provider is asked, as even a refusal tells something."""
+    claim = work.platform.store.ledger.issue(
+        work.job,
+        _binding(parameters),
+        int(time.time()) + _ENTRY_SECONDS,
+        terms=terms,
+        quotas=[Quota("quotes", work.platform.settings.quotes_per_device)],
+    )
+    return work.settle_before_reply(claim)
+
+
+def _binding(parameters: Parameters) -> Binding:
     return Binding(KIND, b"quote 1 " + parameters.name.encode())

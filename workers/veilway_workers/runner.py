@@ -70,11 +70,11 @@ class Runner:
 
     def _record(self, work: Work, step: Step, answer: bytes | None) -> None:
         """A refusal costs something too. It has its own id, as a retry may yet be answered."""
-        store, job, extra = self._platform.store, work.job, work.extra
+        store, job, extra = self._platform.store, work.job, work.extra_usage
         settled, writes = ([], []) if answer is None else (work.claims, work.writes)
         digest = hashlib.sha256(answer or b"").digest()
         with store.database.write() as connection:
-            firsts = [store.ledger.settle(connection, claim, digest) for claim in settled]
+            is_first_answer = [store.ledger.settle(connection, claim, digest) for claim in settled]
             for write in writes:
                 write(connection)
             usage = self._meter.read(
@@ -82,7 +82,7 @@ class Runner:
                 job.device.tenant,
                 job.kind,
                 step.phase,
-                transactions=int(step.completes and any(firsts)) + extra.transactions,
+                transactions=int(step.completes and any(is_first_answer)) + extra.transactions,
                 cpu_seconds=extra.cpu_seconds,
                 bytes_in=len(job.body) + extra.bytes_in,
                 bytes_out=len(answer or b"") + extra.bytes_out,

@@ -1,14 +1,15 @@
 """The end of a round: the providers' partial decryptions become its report."""
 
 import msgspec
-from veilway_core import ProtocolError, threshold
+from veilway_core import ProtocolError
 from veilway_core.statistics import open_partial_decryption, round_name
 from veilway_core.tasks import HOURS, Grid
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.statistics.documents import Cell, Result
 from veilway_platform.statistics.steps import FUSE, Fusion, worker_key
+from veilway_runtime import threshold
 
-from veilway_workers.work import Extra, Work
+from veilway_workers.work import ExtraUsage, Work
 
 
 class Statistics:
@@ -26,12 +27,14 @@ class Statistics:
         used = 2 * (HOURS + terms.cells)
         if any(fused.values[used:]) or min(fused.values) < 0:
             raise ProtocolError("the total does not decrypt: a provider's answer was damaged")
-        work.extra = Extra(1, fused.cpu_seconds, fusion.bytes_in, fusion.bytes_out)
-        return (
-            _report(fusion, fused.values[0:used:2], fused.values[1:used:2])
-            .model_dump_json()
-            .encode()
+        work.extra_usage = ExtraUsage(
+            transactions=1,
+            cpu_seconds=fused.cpu_seconds,
+            bytes_in=fusion.bytes_in,
+            bytes_out=fusion.bytes_out,
         )
+        trips, seconds = fused.values[0:used:2], fused.values[1:used:2]
+        return _report(fusion, trips, seconds).model_dump_json().encode()
 
 
 def _report(fusion: Fusion, trips: list[int], seconds: list[int]) -> Result:

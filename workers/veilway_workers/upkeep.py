@@ -10,7 +10,7 @@ from veilway_platform.assembly import Platform
 from veilway_platform.store.pruning import prune
 
 from veilway_workers.meter import Meter
-from veilway_workers.work import Feature, Stacking
+from veilway_workers.work import Feature, StackedFeature
 
 SWEEP_SECONDS = 60
 
@@ -20,7 +20,9 @@ _log = structlog.get_logger()
 class Upkeep:
     def __init__(self, platform: Platform, features: Mapping[str, Feature], meter: Meter) -> None:
         self._platform = platform
-        self._features = {kind: one for kind, one in features.items() if isinstance(one, Stacking)}
+        self._features = {
+            kind: one for kind, one in features.items() if isinstance(one, StackedFeature)
+        }
         self._meter = meter
 
     def refill(self, device_id: str, kind: str) -> None:
@@ -36,7 +38,7 @@ class Upkeep:
         # The stack's life is renewed with each push, so a pack may wait for more than one.
         expires_at = int(time.time()) + 2 * settings.stack_hours * 3600
         entry = platform.store.ledger.reserve(
-            demand.device, feature.reservation(demand.terms), expires_at
+            demand.device, feature.pack_binding(demand.terms), expires_at
         )
         platform.stacks.push(device_id, kind, stacks.seal(entry, feature.precompute(entry, demand)))
         metrics.STACK_REFILLS.labels(kind).inc()

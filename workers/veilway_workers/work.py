@@ -1,6 +1,6 @@
 """What a feature's handler is given, and what it must provide."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
@@ -13,11 +13,12 @@ from veilway_platform.jobs import Job, Step
 from veilway_platform.problems import ProblemError
 from veilway_platform.store.demands import Demand
 from veilway_platform.store.ledger import Binding, Claim, Entry
+from veilway_platform.store.quotas import Quota
 
 
 @dataclass
-class Extra:
-    """What a job stands for that its own claims, process and messages do not show."""
+class ExtraUsage:
+    """Usage to add for work done elsewhere, such as at edge nodes."""
 
     transactions: int = 0
     cpu_seconds: float = 0
@@ -34,31 +35,46 @@ class Work:
     claims: list[Claim] = field(default_factory=list)
     writes: list[Callable[[Connection], None]] = field(default_factory=list)
     """Made in the transaction that records the reply, each time that the job is answered."""
-    extra: Extra = field(default_factory=Extra)
+    extra_usage: ExtraUsage = field(default_factory=ExtraUsage)
 
-    def expect_step(self, named: str) -> None:
-        """A step's size limit and lane come from its route, so the message must name the same."""
-        if named != self.job.step:
-            raise ProtocolError(f"the message is for {named}, and was sent to {self.job.step}")
+    def require_route(self, step: Step) -> None:
+        """A job's size limit and lane come from its route, so that must be its message's own."""
+        if step.name != self.job.step:
+            raise ProtocolError(f"the message is for {step.name}, and was sent to {self.job.step}")
 
-    def hold(self, claim: Claim) -> Entry:
-        """Has the reply recorded against `claim` before it is sent, or its entry burned."""
+    def claim(
+        self,
+        entry_id: bytes,
+        binding: Binding,
+        *,
+        after: str,
+        step: str | None = None,
+        quotas: Sequence[Quota] = (),
+    ) -> Entry:
+        """Claims a step of an entry, by default the job's own, and settles it before the reply."""
+        claim = self.platform.store.ledger.claim(
+            self.job, entry_id, binding, step or self.job.step, after=after, quotas=quotas
+        )
+        return self.settle_before_reply(claim)
+
+    def settle_before_reply(self, claim: Claim) -> Entry:
+        """Returns the claim's entry, which is burned instead if the request fails a check."""
         self.claims.append(claim)
         return claim.entry
 
-    def pop(self) -> bytes | None:
+    def pop_pack(self) -> bytes | None:
         """The top pack of the device's stack. Being unable to reach it only costs time."""
         with suppress(ProblemError):
             return self.platform.stacks.pop(self.job.device.id, self.job.kind)
         return None
 
-    def unseal(self, entry: Entry, pack: bytes | None) -> bytes:
+    def unseal_pack(self, entry: Entry, pack: bytes | None) -> bytes:
         """The material that was made ahead for `entry`, which may be none."""
         material = pack and stacks.unseal(entry, pack)
         metrics.STACK_TAKES.labels(self.job.kind, "hit" if material else "miss").inc()
         return material or b""
 
-    def expect_more(self, terms: bytes, size: int) -> None:
+    def request_refill(self, terms: bytes, size: int) -> None:
         """Has the device's stack kept full for jobs like this one."""
         platform, device, kind = self.platform, self.job.device, self.job.kind
         platform.store.demands.record(Demand(device, kind, terms, size))
@@ -76,11 +92,11 @@ class Feature(Protocol):
 
 
 @runtime_checkable
-class Stacking(Protocol):
+class StackedFeature(Protocol):
     """A feature whose devices have stacks."""
 
-    def reservation(self, terms: bytes) -> Binding:
-        """What an entry is reserved as, while its material waits in a stack."""
+    def pack_binding(self, terms: bytes) -> Binding:
+        """What an entry is reserved as, while its pack waits in a stack."""
 
     def precompute(self, entry: Entry, demand: Demand) -> bytes:
         """The material for one pack."""

@@ -13,6 +13,21 @@ use crate::ring::Ring;
 
 const IFMA_TILE: usize = 5;
 
+const VARIABLE: &str = "VEILWAY_BIGNUM";
+
+/// Each is valid on every CPU, so that one setting serves a mixed fleet.
+const NAMES: [&str; 3] = ["ifma", "avx2", "portable"];
+
+/// `VEILWAY_BIGNUM` is set to something that is no back end's name.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{VARIABLE} is {value:?}, which names no back end: use one of {}, or unset it for the fastest",
+    NAMES.join(", ")
+)]
+pub struct UnknownBackend {
+    value: String,
+}
+
 /// A set of instructions that this CPU is known to have.
 #[derive(Clone, Copy)]
 pub struct Backend(Kind);
@@ -34,12 +49,29 @@ impl Backend {
     /// The IFMA algorithm on software lanes. It is slow, and meant for tests.
     pub const EMULATED_IFMA: Self = Self(Kind::EmulatedIfma);
 
-    /// The back end that `VEILWAY_BIGNUM` names, if this CPU has it, or else the fastest.
+    /// The back end that `VEILWAY_BIGNUM` names, in either letter case.
     ///
-    /// The variable is read once.
+    /// It is the fastest if the variable is unset or empty, or names one that this CPU lacks. The
+    /// first valid value holds for the rest of the process, as [`Residues`](crate::Residues) of
+    /// different back ends do not mix.
+    pub fn from_environment() -> Result<Self, UnknownBackend> {
+        static CHOSEN: OnceLock<Backend> = OnceLock::new();
+        if let Some(&backend) = CHOSEN.get() {
+            return Ok(backend);
+        }
+        let value = std::env::var_os(VARIABLE).unwrap_or_default();
+        let backend = Self::choose(&value.to_string_lossy(), &Self::available())?;
+        Ok(*CHOSEN.get_or_init(|| backend))
+    }
+
+    /// [`Self::from_environment`], for arithmetic that has no way to report its error.
+    ///
+    /// # Panics
+    ///
+    /// If `VEILWAY_BIGNUM` is mistyped. This cannot happen once [`Self::from_environment`] has
+    /// succeeded, so a library calls that when it starts.
     pub fn active() -> Self {
-        static ACTIVE: OnceLock<Backend> = OnceLock::new();
-        *ACTIVE.get_or_init(|| Self::choose(&std::env::var("VEILWAY_BIGNUM").unwrap_or_default()))
+        Self::from_environment().unwrap_or_else(|error| panic!("{error}"))
     }
 
     /// The back ends that this CPU has, fastest first.
@@ -66,12 +98,16 @@ impl Backend {
         }
     }
 
-    fn choose(name: &str) -> Self {
-        let available = Self::available();
-        let named = available
-            .iter()
-            .find(|backend| backend.name().eq_ignore_ascii_case(name));
-        *named.unwrap_or(&available[0])
+    /// `available` has the fastest first.
+    fn choose(value: &str, available: &[Self]) -> Result<Self, UnknownBackend> {
+        let name = value.to_ascii_lowercase();
+        if !name.is_empty() && !NAMES.contains(&name.as_str()) {
+            return Err(UnknownBackend {
+                value: value.into(),
+            });
+        }
+        let named = available.iter().find(|backend| backend.name() == name);
+        Ok(*named.unwrap_or(&available[0]))
     }
 
     /// Each tile is the largest whose accumulators and operands fit the back end's registers.
@@ -97,14 +133,39 @@ impl fmt::Debug for Backend {
 mod tests {
     use super::*;
 
+    fn chosen(value: &str, available: &[Backend]) -> &'static str {
+        Backend::choose(value, available).unwrap().name()
+    }
+
     #[test]
-    fn a_name_selects_its_back_end_and_anything_else_the_fastest() {
+    fn a_name_selects_its_back_end_in_either_case() {
         let available = Backend::available();
-        for backend in &available {
-            assert_eq!(Backend::choose(backend.name()).name(), backend.name());
+        for name in available.iter().map(|backend| backend.name()) {
+            assert_eq!(chosen(name, &available), name);
+            assert_eq!(chosen(&name.to_uppercase(), &available), name);
         }
-        for name in ["", "ifma", "emulated-ifma", "quantum"] {
-            assert_eq!(Backend::choose(name).name(), available[0].name());
+    }
+
+    #[test]
+    fn no_name_selects_the_fastest() {
+        let available = Backend::available();
+        assert_eq!(chosen("", &available), available[0].name());
+    }
+
+    #[test]
+    fn a_back_end_that_the_cpu_lacks_falls_back() {
+        for name in ["ifma", "avx2"] {
+            assert_eq!(chosen(name, &[Backend::PORTABLE]), "portable");
+        }
+    }
+
+    #[test]
+    fn any_other_value_is_refused_with_the_valid_names() {
+        for value in ["portible", "avx", " ifma", "emulated-ifma"] {
+            let error = Backend::choose(value, &Backend::available()).unwrap_err();
+            let message = error.to_string();
+            assert!(message.starts_with(&format!("VEILWAY_BIGNUM is \"{value}\"")));
+            assert!(message.contains("ifma, avx2, portable"));
         }
     }
 }

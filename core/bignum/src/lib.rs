@@ -30,7 +30,7 @@ mod platform;
 mod power;
 mod ring;
 
-pub use backend::Backend;
+pub use backend::{Backend, UnknownBackend};
 pub use crypto_bigint::BoxedUint;
 pub use modulus::{Modulus, Residues, powers};
 

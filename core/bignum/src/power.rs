@@ -108,7 +108,7 @@ impl<L: Lanes, const T: usize> Accumulator<'_, L, T> {
     }
 }
 
-/// Copies each lane of `out` from the entry that its index names, reading every entry.
+/// Copies each lane of `out` from the element that its index names, reading every element.
 fn select<L: Lanes, const T: usize>(
     lanes: L,
     table: &[Group<L, T>],
@@ -119,10 +119,14 @@ fn select<L: Lanes, const T: usize>(
         #[inline(always)]
         || {
             out.fill([lanes.splat(0); T]);
-            for (position, entry) in (0u32..).zip(table) {
+            for (position, element) in (0u32..).zip(table) {
                 let mask = |index: u32| 0u64.ct_select(&u64::MAX, position.ct_eq(&index));
                 let mask = lanes.pack(indices.map(mask));
-                for (out, limb) in out.as_flattened_mut().iter_mut().zip(entry.as_flattened()) {
+                for (out, limb) in out
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .zip(element.as_flattened())
+                {
                     *out = lanes.or_masked(*out, *limb, mask);
                 }
             }

@@ -1,17 +1,17 @@
-//! A finished circuit, as a program over reusable slots.
+//! A finished circuit, as a program over reusable registers.
 
 use std::fmt;
 
 /// A circuit scheduled in layers, as few as its AND depth allows.
 ///
-/// To run it, make [`slots`](Self::slots) values. Put the constant 0 in slot 0 and the inputs in
-/// the slots after it, run the [`layers`](Self::layers) in order, and read the
-/// [`output_operands`](Self::output_operands). A slot is reused once its value has been read for
-/// the last time, which keeps the working set in cache.
+/// To run it, make [`registers`](Self::registers) values. Put the constant 0 in register 0 and the
+/// inputs in the registers after it, run the [`layers`](Self::layers) in order, and read the
+/// [`output_operands`](Self::output_operands). A register is reused once its value has been read
+/// for the last time, which keeps the working set in cache.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Circuit {
     pub(crate) inputs: usize,
-    pub(crate) slots: usize,
+    pub(crate) registers: usize,
     pub(crate) xors: Vec<XorGate>,
     pub(crate) ands: Vec<AndGate>,
     /// Where each layer starts in `xors` and in `ands`, then where the last one ends.
@@ -31,40 +31,40 @@ pub struct Layer<'a> {
     pub ands: &'a [AndGate],
 }
 
-/// Writes the XOR of two slots to a third, which may be one of them.
+/// Writes the XOR of two registers to a third, which may be one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct XorGate {
-    /// The first slot read.
+    /// The first register read.
     pub left: u32,
-    /// The second slot read.
+    /// The second register read.
     pub right: u32,
-    /// The slot written.
+    /// The register written.
     pub out: u32,
 }
 
-/// Writes the AND of two operands to a slot, which may be one of theirs.
+/// Writes the AND of two operands to a register, which may be one of theirs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct AndGate {
     /// The first operand.
     pub left: Operand,
     /// The second operand.
     pub right: Operand,
-    /// The slot written.
+    /// The register written.
     pub out: u32,
 }
 
-/// A slot's value or its inverse.
+/// A register's value or its inverse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Operand(u32);
 
 impl Operand {
-    pub(crate) fn new(slot: u32, inverted: bool) -> Self {
-        Self(slot << 1 | u32::from(inverted))
+    pub(crate) fn new(register: u32, inverted: bool) -> Self {
+        Self(register << 1 | u32::from(inverted))
     }
 
-    /// The slot to read.
+    /// The register to read.
     #[inline]
-    pub fn slot(self) -> usize {
+    pub fn register(self) -> usize {
         (self.0 >> 1) as usize
     }
 
@@ -97,8 +97,8 @@ impl Circuit {
     }
 
     /// The number of values that a run holds at once.
-    pub fn slots(&self) -> usize {
-        self.slots
+    pub fn registers(&self) -> usize {
+        self.registers
     }
 
     /// The layers, in the order they run.
@@ -120,9 +120,10 @@ impl Circuit {
     /// If there is not one bit per input.
     pub fn evaluate_plain(&self, inputs: &[bool]) -> Vec<bool> {
         assert_eq!(inputs.len(), self.inputs, "one bit per input");
-        let mut bits = vec![false; self.slots];
+        let mut bits = vec![false; self.registers];
         bits[1..=self.inputs].copy_from_slice(inputs);
-        let read = |bits: &[bool], operand: Operand| bits[operand.slot()] ^ operand.is_inverted();
+        let read =
+            |bits: &[bool], operand: Operand| bits[operand.register()] ^ operand.is_inverted();
         for layer in self.layers() {
             for gate in layer.xors {
                 bits[gate.out as usize] = bits[gate.left as usize] ^ bits[gate.right as usize];
@@ -162,7 +163,7 @@ impl fmt::Debug for Circuit {
             .field("and_gates", &self.and_gates())
             .field("xor_gates", &self.xor_gates())
             .field("layers", &self.layers().len())
-            .field("slots", &self.slots)
+            .field("registers", &self.registers)
             .finish()
     }
 }

@@ -1,4 +1,4 @@
-//! Turns a builder's nodes into a circuit: drops dead gates, sorts into layers, assigns slots.
+//! Turns a builder's nodes into a circuit: drops dead gates, sorts into layers, assigns registers.
 
 use crate::builder::Node;
 use crate::{AndGate, Circuit, Operand, Wire, XorGate};
@@ -10,25 +10,31 @@ pub(crate) fn schedule(nodes: Vec<Node>, inputs: &[Wire], outputs: &[Wire]) -> C
 
     // The constant is never overwritten.
     readers[0] += 1;
-    let mut slots = Slots::new(readers, inputs);
+    let mut registers = Registers::new(readers, inputs);
     for bounds in circuit.bounds.windows(2) {
         for gate in &mut circuit.xors[bounds[0][0]..bounds[1][0]] {
-            gate.left = slots.read(gate.left as usize);
-            gate.right = slots.read(gate.right as usize);
-            gate.out = slots.write(gate.out as usize);
+            gate.left = registers.read(gate.left as usize);
+            gate.right = registers.read(gate.right as usize);
+            gate.out = registers.write(gate.out as usize);
         }
         for gate in &mut circuit.ands[bounds[0][1]..bounds[1][1]] {
-            gate.left = Operand::new(slots.read(gate.left.slot()), gate.left.is_inverted());
-            gate.right = Operand::new(slots.read(gate.right.slot()), gate.right.is_inverted());
-            gate.out = slots.write(gate.out as usize);
+            gate.left = Operand::new(
+                registers.read(gate.left.register()),
+                gate.left.is_inverted(),
+            );
+            gate.right = Operand::new(
+                registers.read(gate.right.register()),
+                gate.right.is_inverted(),
+            );
+            gate.out = registers.write(gate.out as usize);
         }
     }
     circuit.outputs = outputs
         .iter()
-        .map(|wire| Operand::new(slots.read(wire.node()), wire.is_inverted()))
+        .map(|wire| Operand::new(registers.read(wire.node()), wire.is_inverted()))
         .collect();
     circuit.inputs = inputs.len();
-    circuit.slots = slots.readers_left.len();
+    circuit.registers = registers.readers_left.len();
     circuit
 }
 
@@ -48,7 +54,7 @@ fn count_readers(nodes: &[Node], outputs: &[Wire]) -> Vec<u32> {
 }
 
 /// A counting sort of the live gates by step. It is stable, so operands still precede their
-/// gates. The result names nodes where a finished circuit names slots.
+/// gates. The result names nodes where a finished circuit names registers.
 fn sort_into_layers(nodes: &[Node], readers: &[u32]) -> Circuit {
     let live = || {
         (0..)
@@ -86,7 +92,7 @@ fn sort_into_layers(nodes: &[Node], readers: &[u32]) -> Circuit {
     }
     Circuit {
         inputs: 0,
-        slots: 0,
+        registers: 0,
         xors,
         ands,
         bounds,
@@ -94,46 +100,46 @@ fn sort_into_layers(nodes: &[Node], readers: &[u32]) -> Circuit {
     }
 }
 
-/// Hands out slots, the most recently freed first, since that one is likeliest to be in cache.
-struct Slots {
-    /// Per node: its number of readers until it is written, and its slot from then on.
+/// Hands out registers, the most recently freed first, since that one is likeliest to be in cache.
+struct Registers {
+    /// Per node: its number of readers until it is written, and its register from then on.
     nodes: Vec<u32>,
-    /// Per slot: the reads that its value still awaits.
+    /// Per register: the reads that its value still awaits.
     readers_left: Vec<u32>,
     free: Vec<u32>,
 }
 
-impl Slots {
+impl Registers {
     fn new(readers: Vec<u32>, inputs: &[Wire]) -> Self {
-        let mut slots = Self {
+        let mut registers = Self {
             nodes: readers,
             readers_left: Vec::new(),
             free: Vec::new(),
         };
-        slots.write(Wire::FALSE.node());
+        registers.write(Wire::FALSE.node());
         for input in inputs {
-            slots.write(input.node());
+            registers.write(input.node());
         }
-        slots
+        registers
     }
 
     #[inline]
     fn read(&mut self, node: usize) -> u32 {
-        let slot = self.nodes[node];
-        self.readers_left[slot as usize] -= 1;
-        if self.readers_left[slot as usize] == 0 {
-            self.free.push(slot);
+        let register = self.nodes[node];
+        self.readers_left[register as usize] -= 1;
+        if self.readers_left[register as usize] == 0 {
+            self.free.push(register);
         }
-        slot
+        register
     }
 
     #[inline]
     fn write(&mut self, node: usize) -> u32 {
-        let slot = self.free.pop().unwrap_or_else(|| {
+        let register = self.free.pop().unwrap_or_else(|| {
             self.readers_left.push(0);
             self.readers_left.len() as u32 - 1
         });
-        self.readers_left[slot as usize] = std::mem::replace(&mut self.nodes[node], slot);
-        slot
+        self.readers_left[register as usize] = std::mem::replace(&mut self.nodes[node], register);
+        register
     }
 }

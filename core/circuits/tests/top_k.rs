@@ -105,5 +105,8 @@ fn indices_are_just_wide_enough() {
 fn the_reference_venue_stays_within_its_budget() {
     let circuit = top_k(505, 3, 12);
     assert!(circuit.and_gates() <= 27_500, "{circuit:?}");
-    assert!(circuit.slots() <= circuit.inputs() * 5 / 4, "{circuit:?}");
+    assert!(
+        circuit.registers() <= circuit.inputs() * 5 / 4,
+        "{circuit:?}"
+    );
 }

@@ -6,7 +6,7 @@ use veilway_fuzz::{map, spoil};
 use veilway_protocols::envelope::Identity;
 use veilway_protocols::locate::messages::{Request, Step};
 use veilway_protocols::locate::{RadioMap, direct, platform};
-use veilway_protocols::session::{Ask, Invitation, Source, Terms};
+use veilway_protocols::session::{Ask, Invitation, SessionTerms, Source};
 use veilway_protocols::{Result, contacts, face, quote, session, wire};
 
 const SECRET: [u8; 32] = [1; 32];
@@ -63,13 +63,13 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = quote::answer(data, &[&SECRET]);
     let _ = wire::decode::<session::messages::Step>(data);
     let _ = wire::decode::<session::messages::Dealt>(data);
-    if let Ok(terms) = wire::decode::<Terms>(data)
+    if let Ok(terms) = wire::decode::<SessionTerms>(data)
         && let (Ok(()), Ask::Meet(meet)) = (terms.check(), &terms.ask)
     {
         meet.starts();
     }
-    let terms = Terms {
-        ask: Ask::Contacts(contacts::Terms {
+    let terms = SessionTerms {
+        ask: Ask::Contacts(contacts::ContactsTerms {
             by_circuit: false,
             limit: 9,
         }),

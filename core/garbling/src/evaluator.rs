@@ -31,35 +31,46 @@ pub fn evaluate(circuit: &Circuit, tables: &[u8], labels: &[Block]) -> Result<Ve
     let hash = TweakableHash::new(blocks[0].into());
     let (rows, _) = blocks[1..].as_chunks();
 
-    let mut slots = labels::load(circuit, labels);
+    let mut registers = labels::load(circuit, labels);
     let mut hashes = labels::scratch(2 * BATCH);
     let mut done = 0;
     for layer in circuit.layers() {
-        labels::run_xors(&mut slots, layer.xors);
+        labels::run_xors(&mut registers, layer.xors);
         for gates in layer.ands.chunks(BATCH) {
             let hashes = &mut hashes[..2 * gates.len()];
-            gather(gates, &slots, cast_slice_mut(hashes));
+            gather(gates, &registers, cast_slice_mut(hashes));
             hash.hash(hashes, move |index| tweak(2 * done + index));
-            combine(gates, &mut slots, cast_slice(hashes), &rows[done..]);
+            combine(gates, &mut registers, cast_slice(hashes), &rows[done..]);
             done += gates.len();
         }
     }
     let outputs = circuit.output_operands().iter();
-    Ok(outputs.map(|output| slots[output.slot()]).collect())
+    Ok(outputs.map(|output| registers[output.register()]).collect())
 }
 
 /// Inversions are ignored here: they change what a label means, and not the label.
-fn gather(gates: &[AndGate], slots: &[Block], labels: &mut [[Block; 2]]) {
+fn gather(gates: &[AndGate], registers: &[Block], labels: &mut [[Block; 2]]) {
     for (gate, labels) in gates.iter().zip(labels) {
-        *labels = [slots[gate.left.slot()], slots[gate.right.slot()]];
+        *labels = [
+            registers[gate.left.register()],
+            registers[gate.right.register()],
+        ];
     }
 }
 
-fn combine(gates: &[AndGate], slots: &mut [Block], hashes: &[[Block; 2]], rows: &[[[u8; 16]; 2]]) {
+fn combine(
+    gates: &[AndGate],
+    registers: &mut [Block],
+    hashes: &[[Block; 2]],
+    rows: &[[[u8; 16]; 2]],
+) {
     for ((gate, &[left_hash, right_hash]), rows) in gates.iter().zip(hashes).zip(rows) {
-        let (left, right) = (slots[gate.left.slot()], slots[gate.right.slot()]);
+        let (left, right) = (
+            registers[gate.left.register()],
+            registers[gate.right.register()],
+        );
         let garbler_half = left_hash ^ Block::from(rows[0]).times_lsb(left);
         let evaluator_half = right_hash ^ (Block::from(rows[1]) ^ left).times_lsb(right);
-        slots[gate.out as usize] = garbler_half ^ evaluator_half;
+        registers[gate.out as usize] = garbler_half ^ evaluator_half;
     }
 }

@@ -54,19 +54,19 @@ impl Garbler {
 
         let hash = TweakableHash::new(self.hash_key);
         let inversions = Zeroizing::new([Block::ZERO, self.offset]);
-        let mut slots = labels::load(circuit, zero_labels);
+        let mut registers = labels::load(circuit, zero_labels);
         let mut hashes = labels::scratch(4 * BATCH);
         let mut rows = [[Block::ZERO; 2]; BATCH];
         let mut half_gates = 0;
         for layer in circuit.layers() {
-            labels::run_xors(&mut slots, layer.xors);
+            labels::run_xors(&mut registers, layer.xors);
             for gates in layer.ands.chunks(BATCH) {
                 let hashes = &mut hashes[..4 * gates.len()];
-                gather(gates, &slots, &inversions, cast_slice_mut(hashes));
+                gather(gates, &registers, &inversions, cast_slice_mut(hashes));
                 hash.hash(hashes, move |index| tweak(half_gates + index / 2));
                 combine(
                     gates,
-                    &mut slots,
+                    &mut registers,
                     &inversions,
                     cast_slice(hashes),
                     &mut rows,
@@ -76,7 +76,7 @@ impl Garbler {
             }
         }
         (circuit.output_operands().iter())
-            .map(|&output| zero_label(&slots, &inversions, output))
+            .map(|&output| zero_label(&registers, &inversions, output))
             .collect()
     }
 }
@@ -90,34 +90,39 @@ impl Drop for Garbler {
 /// `inversions` is zero and the offset: inverting a wire exchanges its labels. Whether an operand
 /// is inverted is part of the circuit, so it is public.
 #[inline(always)]
-fn zero_label(slots: &[Block], inversions: &[Block; 2], operand: Operand) -> Block {
-    slots[operand.slot()] ^ inversions[usize::from(operand.is_inverted())]
+fn zero_label(registers: &[Block], inversions: &[Block; 2], operand: Operand) -> Block {
+    registers[operand.register()] ^ inversions[usize::from(operand.is_inverted())]
 }
 
-fn gather(gates: &[AndGate], slots: &[Block], inversions: &[Block; 2], labels: &mut [[Block; 4]]) {
+fn gather(
+    gates: &[AndGate],
+    registers: &[Block],
+    inversions: &[Block; 2],
+    labels: &mut [[Block; 4]],
+) {
     let offset = inversions[1];
     for (gate, labels) in gates.iter().zip(labels) {
-        let left = zero_label(slots, inversions, gate.left);
-        let right = zero_label(slots, inversions, gate.right);
+        let left = zero_label(registers, inversions, gate.left);
+        let right = zero_label(registers, inversions, gate.right);
         *labels = [left, left ^ offset, right, right ^ offset];
     }
 }
 
 fn combine(
     gates: &[AndGate],
-    slots: &mut [Block],
+    registers: &mut [Block],
     inversions: &[Block; 2],
     hashes: &[[Block; 4]],
     rows: &mut [[Block; 2]],
 ) {
     let offset = inversions[1];
     for ((gate, &[left_0, left_1, right_0, right_1]), rows) in gates.iter().zip(hashes).zip(rows) {
-        let left = zero_label(slots, inversions, gate.left);
-        let right = zero_label(slots, inversions, gate.right);
+        let left = zero_label(registers, inversions, gate.left);
+        let right = zero_label(registers, inversions, gate.right);
         let garbler_row = left_0 ^ left_1 ^ offset.times_lsb(right);
         let garbler_half = left_0 ^ garbler_row.times_lsb(left);
         let evaluator_half = right_0 ^ (right_0 ^ right_1).times_lsb(right);
         *rows = [garbler_row, right_0 ^ right_1 ^ left];
-        slots[gate.out as usize] = garbler_half ^ evaluator_half;
+        registers[gate.out as usize] = garbler_half ^ evaluator_half;
     }
 }

@@ -1,18 +1,18 @@
-//! The labels that a run of a circuit holds, one per slot.
+//! The labels that a run of a circuit holds, one per register.
 
 use veilway_blocks::Block;
 use veilway_circuits::{Circuit, XorGate};
 use zeroize::Zeroizing;
 
-/// The slots before the first layer. `inputs` must hold one label per input.
+/// The registers before the first layer. `inputs` must hold one label per input.
 ///
 /// The constant 0 has the all-zero label, which gives away nothing as no gate reads it.
 pub(crate) fn load(circuit: &Circuit, inputs: &[Block]) -> Zeroizing<Box<[Block]>> {
-    let mut slots = Vec::with_capacity(circuit.slots());
-    slots.push(Block::ZERO);
-    slots.extend_from_slice(inputs);
-    slots.resize(circuit.slots(), Block::ZERO);
-    Zeroizing::new(slots.into_boxed_slice())
+    let mut registers = Vec::with_capacity(circuit.registers());
+    registers.push(Block::ZERO);
+    registers.extend_from_slice(inputs);
+    registers.resize(circuit.registers(), Block::ZERO);
+    Zeroizing::new(registers.into_boxed_slice())
 }
 
 /// Room for the hashes of one batch of AND gates.
@@ -22,8 +22,9 @@ pub(crate) fn scratch(blocks: usize) -> Zeroizing<Box<[Block]>> {
 
 /// Free XOR is the same for zero labels and for active ones.
 #[inline]
-pub(crate) fn run_xors(slots: &mut [Block], gates: &[XorGate]) {
+pub(crate) fn run_xors(registers: &mut [Block], gates: &[XorGate]) {
     for gate in gates {
-        slots[gate.out as usize] = slots[gate.left as usize] ^ slots[gate.right as usize];
+        registers[gate.out as usize] =
+            registers[gate.left as usize] ^ registers[gate.right as usize];
     }
 }

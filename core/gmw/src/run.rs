@@ -24,7 +24,8 @@ pub async fn run<P: Peer>(
     party.share_inputs(peer, circuit, input).await?;
     for layer in circuit.layers() {
         for gate in layer.xors {
-            let [left, right, out] = [gate.left, gate.right, gate.out].map(|slot| slot as usize);
+            let [left, right, out] =
+                [gate.left, gate.right, gate.out].map(|register| register as usize);
             party.bits[out] = party.bits[left] ^ party.bits[right];
             if party.triples.macs.is_some() {
                 party.macs[out] = party.macs[left] ^ party.macs[right];
@@ -57,7 +58,7 @@ pub async fn run<P: Peer>(
 
 struct Party {
     role: Role,
-    /// Its share of each slot, and of that slot's MAC if there are MACs.
+    /// Its share of each register, and of that register's MAC if there are MACs.
     bits: Zeroizing<Vec<bool>>,
     macs: Words,
     triples: Triples,
@@ -71,8 +72,8 @@ impl Party {
         let has_macs = triples.macs.is_some();
         Self {
             role,
-            bits: vec![false; circuit.slots()].into(),
-            macs: vec![0; if has_macs { circuit.slots() } else { 0 }].into(),
+            bits: vec![false; circuit.registers()].into(),
+            macs: vec![0; if has_macs { circuit.registers() } else { 0 }].into(),
             triples,
             spent: 0,
             residues: blake3::Hasher::new().into(),
@@ -180,11 +181,11 @@ impl Party {
     }
 
     fn bit(&self, operand: Operand) -> bool {
-        self.bits[operand.slot()] ^ (operand.is_inverted() && self.role == Role::Host)
+        self.bits[operand.register()] ^ (operand.is_inverted() && self.role == Role::Host)
     }
 
     fn mac(&self, operand: Operand) -> u64 {
-        self.macs[operand.slot()] ^ times(operand.is_inverted(), self.key())
+        self.macs[operand.register()] ^ times(operand.is_inverted(), self.key())
     }
 
     fn key(&self) -> u64 {

@@ -200,33 +200,37 @@ fn multiply_subsets(
     subsets: &[Vec<bool>],
 ) {
     let count = subsets[0].len();
-    let members = |entry: usize| {
-        let first = (entry >> TABLE_WIDTH) * TABLE_WIDTH;
-        let chosen = (0..TABLE_WIDTH).filter(move |bit| entry >> bit & 1 == 1);
+    let members = |position: usize| {
+        let first = (position >> TABLE_WIDTH) * TABLE_WIDTH;
+        let chosen = (0..TABLE_WIDTH).filter(move |bit| position >> bit & 1 == 1);
         Vec::from_iter(chosen.map(|bit| first + bit).filter(|&at| at < count))
     };
-    let entries = count.div_ceil(TABLE_WIDTH) << TABLE_WIDTH;
-    let mut tables = ring.ones(entries);
+    let length = count.div_ceil(TABLE_WIDTH) << TABLE_WIDTH;
+    let mut tables = ring.ones(length);
     ring.mul_selected(
         &mut tables,
         factors,
-        &Vec::from_iter((0..entries).map(members)),
+        &Vec::from_iter((0..length).map(members)),
     );
 
-    let entry = |(table, bits): (usize, &[bool])| {
+    let position = |(table, bits): (usize, &[bool])| {
         let pattern = bits
             .iter()
             .rfold(0, |high, &bit| high << 1 | usize::from(bit));
         (pattern != 0).then_some(table << TABLE_WIDTH | pattern)
     };
-    let entries = |subset: &Vec<bool>| {
+    let positions = |subset: &Vec<bool>| {
         subset
             .chunks(TABLE_WIDTH)
             .enumerate()
-            .filter_map(entry)
+            .filter_map(position)
             .collect()
     };
-    ring.mul_selected(batch, &tables, &Vec::from_iter(subsets.iter().map(entries)));
+    ring.mul_selected(
+        batch,
+        &tables,
+        &Vec::from_iter(subsets.iter().map(positions)),
+    );
 }
 
 #[test]

@@ -27,7 +27,7 @@ const UNPACK: [Unpack; VECTOR_BITS] = [unpack::<11>, unpack::<10>, unpack::<9>, 
 
 /// The length of a product's corrections, or `usize::MAX` if no message could be that long.
 ///
-/// That is 38 bits per entry of the matrix, with each OT's part rounded up to whole bytes.
+/// That is 38 bits per element of the matrix, with each OT's part rounded up to whole bytes.
 pub fn product_bytes(rows: usize, columns: usize) -> usize {
     (0..VECTOR_BITS)
         .map(|bit| packed_bytes(rows, SHARE_BITS - bit))
@@ -39,7 +39,7 @@ impl SenderKeys {
     /// Appends [`product_bytes`] bytes to `out`, and returns the sender's share of each row.
     ///
     /// A row of `matrix` lists (column, value), each column at most once. There is a column per
-    /// four OTs, and entries beyond them are ignored. The time taken shows how many entries each
+    /// four OTs, and elements beyond them are ignored. The time taken shows how many elements each
     /// row lists, but not where they are or what they hold.
     pub fn send_product(self, matrix: &[Vec<(u16, u8)>], out: &mut Vec<u8>) -> Vec<u16> {
         let (rows, columns) = (matrix.len(), self.zeros.len() / VECTOR_BITS);
@@ -102,8 +102,8 @@ impl ReceiverKeys {
 /// The columns that are made dense at a time.
 const STRIP: usize = 16;
 
-/// Makes one strip of columns dense. Where a row's entries are is part of the map, so every entry
-/// is read for every strip and no address depends on its column.
+/// Makes one strip of columns dense. Where a row's elements are is part of the map, so every
+/// element is read for every strip and no address depends on its column.
 fn read_strip(matrix: &[Vec<(u16, u8)>], strip: usize, dense: &mut [[u8; STRIP]]) {
     for (row, dense) in matrix.iter().zip(dense) {
         let mut values = Block::ZERO;

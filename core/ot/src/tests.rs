@@ -48,7 +48,12 @@ fn shares_add_up_to_the_plain_product() {
         };
         let vector = nibbles(columns);
         let dense = Vec::from_iter((0..rows).map(|_| nibbles(columns)));
-        let sparse = |row: &Vec<u8>| (0..).zip(row.clone()).filter(|entry| entry.1 > 0).collect();
+        let sparse = |row: &Vec<u8>| {
+            (0..)
+                .zip(row.clone())
+                .filter(|&(_, value)| value > 0)
+                .collect()
+        };
         let matrix = Vec::from_iter(dense.iter().map(sparse));
 
         let bits = vector

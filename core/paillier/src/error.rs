@@ -42,9 +42,9 @@ pub enum Error {
         /// The matrix's rows.
         actual: usize,
     },
-    /// An entry's column or value is out of range.
+    /// An element's column or value is out of range.
     #[error("row {0} of the matrix has an entry outside its columns, or a value outside 1 to 15")]
-    InvalidEntry(usize),
+    InvalidElement(usize),
     /// A row's products could overflow their slot.
     #[error("row {0} of the matrix has a squared length above 2047")]
     RowTooLong(usize),

@@ -11,7 +11,7 @@
 //!
 //! # What timing reveals
 //!
-//! [`Packing::multiply`] indexes memory by V's entries and skips its zeros. Key generation and
+//! [`Packing::multiply`] indexes memory by V's elements and skips its zeros. Key generation and
 //! mask sampling reveal how many candidates they discarded, which says nothing of the one kept.
 //! Keys, plaintexts, masks and encryption randomness steer no other branch or address.
 

@@ -7,13 +7,13 @@ use crate::{Error, Result};
 
 const MAX_VALUE: u8 = 15;
 
-/// No entry exceeds its square, so this also bounds the sum of a row's entries.
+/// No element exceeds its square, so this also bounds the sum of a row's elements.
 pub(crate) const MAX_SQUARED_LENGTH: u64 = 2047;
 
 /// Columns whose powers are held at once: about 2 MB.
 const BLOCK_COLUMNS: usize = 512;
 
-/// The non-zero entries of a row, as (column, value).
+/// The non-zero elements of a row, as (column, value).
 pub(crate) type Row = Vec<(u16, u8)>;
 
 pub(crate) fn check(matrix: &[Row], rows: usize, columns: usize) -> Result<()> {
@@ -28,7 +28,7 @@ pub(crate) fn check(matrix: &[Row], rows: usize, columns: usize) -> Result<()> {
     };
     for (index, row) in matrix.iter().enumerate() {
         if !row.iter().all(is_valid) {
-            return Err(Error::InvalidEntry(index));
+            return Err(Error::InvalidElement(index));
         }
         if row
             .iter()
@@ -42,9 +42,9 @@ pub(crate) fn check(matrix: &[Row], rows: usize, columns: usize) -> Result<()> {
     Ok(())
 }
 
-/// For each row, the product of `ciphertexts[column]`^value over its entries.
+/// For each row, the product of `ciphertexts[column]`^value over its elements.
 ///
-/// Each power of a ciphertext is computed once, so an entry costs one product whatever its value.
+/// Each power of a ciphertext is computed once, so an element costs one product whatever its value.
 pub(crate) fn multiply(ring: &Modulus, matrix: &[Row], ciphertexts: &[BoxedUint]) -> Residues {
     let mut products = ring.ones(matrix.len());
     for (block, ciphertexts) in ciphertexts.chunks(BLOCK_COLUMNS).enumerate() {
@@ -67,7 +67,7 @@ pub(crate) fn multiply(ring: &Modulus, matrix: &[Row], ciphertexts: &[BoxedUint]
 /// The positions within `block` at which `row` holds `value`.
 fn columns(row: &Row, block: usize, value: u8) -> Vec<usize> {
     row.iter()
-        .filter(|entry| entry.1 == value && usize::from(entry.0) / BLOCK_COLUMNS == block)
-        .map(|entry| usize::from(entry.0) % BLOCK_COLUMNS)
+        .filter(|&&(column, held)| held == value && usize::from(column) / BLOCK_COLUMNS == block)
+        .map(|&(column, _)| usize::from(column) % BLOCK_COLUMNS)
         .collect()
 }

@@ -61,7 +61,7 @@ impl Packing {
         self.rows.div_ceil(self.rows_per_ciphertext())
     }
 
-    /// The device's request: one ciphertext per column. Entries are taken modulo 2^11.
+    /// The device's request: one ciphertext per column. Elements are taken modulo 2^11.
     ///
     /// # Panics
     /// Unless the number of vectors and their lengths are those given to [`Self::new`].

@@ -14,10 +14,10 @@ fn verify(modulus: &BigUint, proof: &[u8]) -> Result<(), Error> {
 }
 
 /// The server's reply for a matrix of one row and one column.
-fn reply(entry: u8, ciphertext: &BigUint, mask_seed: u8) -> Result<BigUint, Error> {
+fn reply(element: u8, ciphertext: &BigUint, mask_seed: u8) -> Result<BigUint, Error> {
     let (key, request) = (KEY.public_key(), bytes(ciphertext, CIPHERTEXT_BYTES));
     let masks = encrypt_masks(key, &[mask_seed; 32], 0..1);
-    let reply = Packing::new(1, 1, 1)?.multiply(key, &[vec![(0, entry)]], &request, || masks)?;
+    let reply = Packing::new(1, 1, 1)?.multiply(key, &[vec![(0, element)]], &request, || masks)?;
     Ok(BigUint::from_bytes_be(&reply))
 }
 
@@ -88,19 +88,23 @@ fn encryption_is_the_textbook_one() {
     assert_ne!(ciphertexts[1], BigUint::from(1u32));
 }
 
-/// A plaintext of 2^shift puts V's entry at bit `shift` of the reply, outside every slot. Under a
+/// A plaintext of 2^shift puts V's element at bit `shift` of the reply, outside every slot. Under a
 /// mask per slot it would be read off there each time, and not one time in sixteen.
 #[test]
 fn an_oversized_plaintext_learns_nothing() {
-    const ENTRY: u8 = 11;
+    const ELEMENT: u8 = 11;
     let mut hits = 0;
     let shifts = [30, 66, 500, 1500, 3000, 3060].repeat(6);
     for (mask_seed, &shift) in (0..).zip(&shifts) {
         let probe = ORACLE.encrypt(&(BigUint::from(1u32) << shift));
-        let reply = reply(ENTRY, &probe, mask_seed).unwrap();
-        hits += usize::from((ORACLE.decrypt(&reply) >> shift) % 16u32 == ENTRY.into());
+        let reply = reply(ELEMENT, &probe, mask_seed).unwrap();
+        hits += usize::from((ORACLE.decrypt(&reply) >> shift) % 16u32 == ELEMENT.into());
         // The probe's randomness is 1, so a mask without its r^n would leave 1 here.
         assert!((reply % &ORACLE.n).bits() > 3000);
     }
-    assert!(hits < 6, "{hits} of {} probes read the entry", shifts.len());
+    assert!(
+        hits < 6,
+        "{hits} of {} probes read the element",
+        shifts.len()
+    );
 }

@@ -26,12 +26,12 @@ fn random_vectors(count: usize, columns: usize) -> Vec<Vec<u16>> {
         .collect()
 }
 
-/// Row i has i mod 10 entries, so some rows are empty and lanes finish at different times.
+/// Row i has i mod 10 elements, so some rows are empty and lanes finish at different times.
 fn random_matrix(rows: usize, columns: u16) -> Matrix {
     let mut draw = draws("matrix");
-    let mut entry = move || (draw() % columns, (draw() % 15 + 1) as u8);
+    let mut element = move || (draw() % columns, (draw() % 15 + 1) as u8);
     (0..rows)
-        .map(|row| (0..row % 10).map(|_| entry()).collect())
+        .map(|row| (0..row % 10).map(|_| element()).collect())
         .collect()
 }
 
@@ -86,7 +86,7 @@ fn columns_in_several_blocks_are_all_counted() {
 
 #[test]
 fn the_largest_products_fit_their_slots() {
-    // Repeating a column gives the largest sum of entries without 2047 encryptions.
+    // Repeating a column gives the largest sum of elements without 2047 encryptions.
     let heaviest = vec![(0, 1); 2047];
     let steepest = [vec![(1, 15); 9], vec![(0, 4), (0, 2), (1, 1), (1, 1)]].concat();
     let matrix = vec![heaviest.clone(), steepest, heaviest];
@@ -96,7 +96,7 @@ fn the_largest_products_fit_their_slots() {
 }
 
 #[test]
-fn entries_are_taken_modulo_the_share_size() {
+fn elements_are_taken_modulo_the_share_size() {
     let packing = Packing::new(1, 2, 1).unwrap();
     let request = |vector: [u16; 2]| packing.encrypt(&KEY, &[vector.to_vec()], &[2; 32]);
     assert_eq!(request([u16::MAX, 2048]), request([2047, 0]));

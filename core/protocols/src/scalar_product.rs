@@ -8,8 +8,8 @@
 //!
 //! # What leaks
 //!
-//! X learns the product, and a cheating X about two bits more. Unit vectors read y entry by entry,
-//! which is why runs are rationed.
+//! X learns the product, and a cheating X about two bits more. Unit vectors read y one element at a
+//! time, which is why runs have a quota.
 
 use std::sync::LazyLock;
 
@@ -34,16 +34,16 @@ type Residues = Zeroizing<Vec<u64>>;
 
 /// What the vectors are like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
-    /// Their entries.
+pub struct ProductTerms {
+    /// Their elements.
     pub length: u32,
-    /// Whether an entry is from 0 to 255, or else 0 or 1.
+    /// Whether an element is from 0 to 255, or else 0 or 1.
     pub bytes: bool,
 }
 
 #[derive(Serialize, Deserialize)]
 struct Message<'a> {
-    terms: Terms,
+    terms: ProductTerms,
     /// The a_l are hashed from this.
     nonce: [u8; 32],
     #[serde(with = "serde_bytes")]
@@ -52,12 +52,12 @@ struct Message<'a> {
 
 /// X, waiting for the answer.
 pub struct Query {
-    terms: Terms,
+    terms: ProductTerms,
     /// x_0, and then the vector.
     blocks: Small,
 }
 
-impl Terms {
+impl ProductTerms {
     /// The terms of a query.
     pub fn of_query(query: &[u8]) -> Result<Self> {
         let terms = wire::decode::<Message>(query)?.terms;
@@ -69,7 +69,7 @@ impl Terms {
         self.check()?;
         require(
             vector.len() == self.length as usize
-                && (self.bytes || vector.iter().all(|&entry| entry <= 1)),
+                && (self.bytes || vector.iter().all(|&element| element <= 1)),
             || {
                 format!(
                     "the vector must have {} entries, each from 0 to {}",
@@ -99,7 +99,7 @@ impl Terms {
             first
                 .iter()
                 .copied()
-                .chain(vector.iter().map(|&entry| entry.into())),
+                .chain(vector.iter().map(|&element| element.into())),
         );
         blocks.resize(size, 0);
         blocks
@@ -128,7 +128,7 @@ impl Terms {
 
 impl Query {
     /// The state and its message. The seed must serve this call alone.
-    pub fn new(terms: Terms, vector: &[u8], seed: &Seed) -> Result<(Self, Vec<u8>)> {
+    pub fn new(terms: ProductTerms, vector: &[u8], seed: &Seed) -> Result<(Self, Vec<u8>)> {
         terms.admit(vector)?;
         let (nonce, mut noise) = (*derive(seed, "nonce"), Noise::new(seed, "query"));
         let blocks = terms.blocks(&noise.ternary(), vector);
@@ -167,7 +167,7 @@ impl Query {
 }
 
 /// Y's answer to a query that must have these terms. The seed must serve this call alone.
-pub fn answer(terms: Terms, vector: &[u8], query: &[u8], seed: &Seed) -> Result<Vec<u8>> {
+pub fn answer(terms: ProductTerms, vector: &[u8], query: &[u8], seed: &Seed) -> Result<Vec<u8>> {
     terms.admit(vector)?;
     let query: Message = wire::decode(query)?;
     if query.terms != terms {

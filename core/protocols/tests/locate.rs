@@ -48,7 +48,7 @@ fn nearest(map: &RadioMap, scan: &Fingerprint) -> Vec<usize> {
                 difference[usize::from(column)] += sign * i32::from(value);
             }
         }
-        difference.iter().map(|entry| entry * entry).sum::<i32>()
+        difference.iter().map(|gap| gap * gap).sum::<i32>()
     };
     let mut rows = Vec::from_iter(0..map.rows().len());
     rows.sort_by_key(|&row| distance(&map.rows()[row]));

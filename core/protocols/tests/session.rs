@@ -3,11 +3,11 @@
 use veilway_protocols::envelope::Identity;
 use veilway_protocols::session::deal::{self, Order, Plan};
 use veilway_protocols::session::messages::Dealt;
-use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, Source, Terms};
+use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, SessionTerms, Source};
 use veilway_protocols::{meet, wire};
 
 fn invitation() -> Invitation {
-    let terms = Terms {
+    let terms = SessionTerms {
         ask: Ask::Circuit([3; 32]),
         triples: Source::Authenticated,
     };

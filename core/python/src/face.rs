@@ -36,7 +36,7 @@ impl FaceModel {
 }
 
 /// A template as it arrives.
-#[pyclass(frozen)]
+#[pyclass(frozen, from_py_object)]
 #[derive(Clone)]
 pub struct Enrolment(face::Enrolment);
 
@@ -76,53 +76,82 @@ impl Enrolment {
     }
 }
 
-/// What the ledger must know of a request before it is answered.
+/// What the ledger must know of a step before it is answered.
+#[pyclass(frozen)]
+#[derive(Clone)]
+pub enum FaceStep {
+    Enrol {
+        grant: EntryId,
+        enrolment: Enrolment,
+    },
+    Delete {
+        grant: EntryId,
+    },
+    Unlock {
+        grant: EntryId,
+    },
+    Probe {
+        profile: Profile,
+        nonce: String,
+    },
+    Release {
+        entry: EntryId,
+    },
+    Finish {
+        entry: EntryId,
+    },
+}
+
 #[pyclass(frozen, get_all)]
-#[derive(Default)]
-pub struct FaceHeader {
+pub struct FaceRequest {
     user: String,
-    step: &'static str,
-    /// The grant or the attempt that the step claims.
-    entry: EntryId,
-    profile: Profile,
-    nonce: String,
-    enrolment: Option<Enrolment>,
+    step: FaceStep,
 }
 
 #[pymethods]
-impl FaceHeader {
+impl FaceRequest {
     #[new]
     fn new(request: &[u8]) -> PyResult<Self> {
         let Request { user, step } = wire::decode(request).map_err(refusal)?;
         check_text("a user id", user).map_err(refusal)?;
-        let header = |step, entry| Self {
-            user: user.into(),
-            step,
-            entry,
-            ..Self::default()
-        };
-        Ok(match step {
-            Step::Enrol { grant, enrolment } => Self {
-                enrolment: Some(Enrolment(enrolment)),
-                ..header("enrol", grant)
-            },
-            Step::Delete { grant } => header("delete", grant),
-            Step::Unlock { grant } => header("unlock", grant),
+        let step = match step {
+            Step::Enrol { grant, enrolment } => {
+                let enrolment = Enrolment(enrolment);
+                FaceStep::Enrol { grant, enrolment }
+            }
+            Step::Delete { grant } => FaceStep::Delete { grant },
+            Step::Unlock { grant } => FaceStep::Unlock { grant },
             Step::Probe { profile, nonce, .. } => {
                 check_text("a nonce", nonce).map_err(refusal)?;
-                Self {
-                    profile,
-                    nonce: nonce.into(),
-                    ..header("probe", EntryId::default())
-                }
+                let nonce = nonce.into();
+                FaceStep::Probe { profile, nonce }
             }
             Step::Release { entry, .. } | Step::CheckedRelease { entry, .. } => {
-                header("release", entry)
+                FaceStep::Release { entry }
             }
             Step::Finish { entry, .. } | Step::PaddedFinish { entry, .. } => {
-                header("finish", entry)
+                FaceStep::Finish { entry }
             }
-        })
+        };
+        let user = user.into();
+        Ok(Self { user, step })
+    }
+}
+
+/// A template as the platform has stored it.
+#[pyclass(frozen)]
+pub struct StoredTemplate {
+    key: Vec<u8>,
+    pairs: Vec<u8>,
+    values: usize,
+}
+
+#[pymethods]
+impl StoredTemplate {
+    #[new]
+    #[pyo3(signature = (*, key, pairs, values))]
+    fn new(key: Vec<u8>, pairs: Vec<u8>, values: usize) -> Self {
+        Self { key, pairs, values }
     }
 }
 
@@ -133,20 +162,19 @@ pub fn randomisers(py: Python, key: &[u8], values: usize, secret: Seed) -> PyRes
     })
 }
 
-/// `enrolled` is the key, the template and its number of values.
 #[pyfunction]
 pub fn answer_probe(
     py: Python,
     request: &[u8],
-    enrolled: (Vec<u8>, Vec<u8>, usize),
+    template: &StoredTemplate,
     entry: EntryId,
     secret: Seed,
     ready: &[u8],
 ) -> PyResult<Vec<u8>> {
     let enrolled = Enrolled {
-        key: &enrolled.0,
-        template: &enrolled.1,
-        values: enrolled.2,
+        key: &template.key,
+        template: &template.pairs,
+        values: template.values,
     };
     compute_alone(py, || match wire::decode(request)? {
         Request {

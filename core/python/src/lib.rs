@@ -2,6 +2,7 @@
 
 mod face;
 mod locate;
+mod providers;
 mod quote;
 mod seal;
 mod session;
@@ -9,6 +10,7 @@ mod session;
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use veilway_bignum::Backend;
 
 create_exception!(
     veilway_core,
@@ -51,26 +53,39 @@ fn pool_cpu_seconds(py: Python) -> f64 {
     py.detach(|| rayon::broadcast(seconds).iter().sum())
 }
 
+/// The name of the big-number back end. Raises `ValueError` if `VEILWAY_BIGNUM` is mistyped.
+#[pyfunction]
+fn bignum_backend() -> PyResult<&'static str> {
+    Backend::from_environment()
+        .map(Backend::name)
+        .map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::face::{
-        Enrolment, FaceHeader, FaceModel, answer_probe, answer_release, is_accepted, randomisers,
-        verdict,
+        Enrolment, FaceModel, FaceRequest, FaceStep, StoredTemplate, answer_probe, answer_release,
+        is_accepted, randomisers, verdict,
     };
     #[pymodule_export]
-    use super::locate::{Header, RadioMap, encode, identifier, masks};
-    #[pymodule_export]
-    use super::quote::{
-        NodeKey, QuoteRequest, answers_reply, discount_slot, failure_reply, is_vouched_for,
-        lineage, seal_note, seal_to, verify, vouch,
+    use super::locate::{
+        BatchTerms, LocateRequest, LocateStep, RadioMap, encode, identifier, masks,
     };
     #[pymodule_export]
-    use super::seal::Parameters;
+    use super::providers::{
+        NodeKey, answers_reply, failure_reply, lineage, seal_note, seal_to, verify,
+    };
     #[pymodule_export]
-    use super::session::{SessionRequest, admit, answer_deal, answer_match, corrections};
+    use super::quote::{Parcel, QuoteRequest, QuoteStep, discount_slot, is_vouched_for, vouch};
     #[pymodule_export]
-    use super::{ProtocolError, pool_cpu_seconds};
+    use super::seal::{Parameters, Purpose};
+    #[pymodule_export]
+    use super::session::{
+        SessionRequest, SessionStep, admit, answer_deal, answer_match, corrections,
+    };
+    #[pymodule_export]
+    use super::{ProtocolError, bignum_backend, pool_cpu_seconds};
 
     #[pymodule_export]
     const MIN_FACE_VALUES: usize = veilway_protocols::face::MIN_VALUES;
@@ -86,8 +101,6 @@ mod _native {
     const MAX_HANDOVERS: usize = veilway_protocols::quote::certificate::MAX_HANDOVERS;
     #[pymodule_export]
     const PERCENT_SCALE: f64 = veilway_seal::PERCENT_SCALE;
-    #[pymodule_export]
-    const KEY_BYTES: usize = veilway_paillier::MODULUS_BYTES;
     #[pymodule_export]
     const MAX_ACCESS_POINTS: usize = veilway_protocols::locate::MAX_ACCESS_POINTS;
     #[pymodule_export]

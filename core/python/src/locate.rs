@@ -1,9 +1,9 @@
 //! Maps, and the platform's side of `locate`.
 
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
+use veilway_paillier::MODULUS_BYTES;
 use veilway_protocols::locate::messages::{Request, Step};
-use veilway_protocols::locate::platform::{self, BatchTerms};
+use veilway_protocols::locate::platform;
 use veilway_protocols::locate::{self, Fingerprint, Layout, MapVersion, Place};
 use veilway_protocols::{EntryId, Error, Seed, wire};
 
@@ -15,48 +15,74 @@ fn tuple(place: Place) -> PlaceTuple {
     (place.x, place.y, place.floor, place.building)
 }
 
-/// What the ledger must know of a request before it is answered.
-#[pyclass(frozen, get_all)]
-#[derive(Default)]
-pub struct Header {
-    map_version: MapVersion,
-    step: &'static str,
-    /// The mode of the entry that the step claims, or issues.
-    mode: &'static str,
-    entry: EntryId,
-    slot: u8,
-    fixes: u8,
+/// What a batch's entry records, for the slots that follow.
+#[pyclass(frozen, get_all, from_py_object)]
+#[derive(Clone)]
+pub struct BatchTerms {
+    /// The device's Paillier modulus.
     key: Vec<u8>,
+    fixes: u8,
 }
 
 #[pymethods]
-impl Header {
+impl BatchTerms {
+    /// This is stored before the key is checked, so a key that is too long is cut.
+    fn dump(&self) -> Vec<u8> {
+        let key = &self.key[..self.key.len().min(MODULUS_BYTES)];
+        [&[self.fixes], key].concat()
+    }
+
+    #[staticmethod]
+    fn load(stored: &[u8]) -> PyResult<Self> {
+        let (&fixes, key) = stored
+            .split_first()
+            .ok_or(Error::Malformed)
+            .map_err(refusal)?;
+        let key = key.to_vec();
+        Ok(Self { key, fixes })
+    }
+}
+
+/// What the ledger must know of a step before it is answered.
+#[pyclass(frozen)]
+#[derive(Clone)]
+pub enum LocateStep {
+    Open {},
+    Shares { entry: EntryId },
+    DirectRelease { entry: EntryId },
+    Batch { terms: BatchTerms },
+    Slot { batch: EntryId, slot: u8 },
+    Circuit { entry: EntryId },
+    StockRelease { entry: EntryId },
+}
+
+#[pyclass(frozen, get_all)]
+pub struct LocateRequest {
+    map_version: MapVersion,
+    step: LocateStep,
+}
+
+#[pymethods]
+impl LocateRequest {
     #[new]
     fn new(request: &[u8]) -> PyResult<Self> {
-        let request: Request = wire::decode(request).map_err(refusal)?;
-        let map_version = request.map;
-        let header = |step, mode, entry| Self {
-            map_version,
-            step,
-            mode,
-            entry,
-            ..Self::default()
+        let Request { map, step } = wire::decode(request).map_err(refusal)?;
+        let step = match step {
+            Step::Open { .. } => LocateStep::Open {},
+            Step::Shares { entry, .. } => LocateStep::Shares { entry },
+            Step::DirectRelease { entry, .. } => LocateStep::DirectRelease { entry },
+            Step::Batch { key, fixes, .. } => {
+                let key = key.to_vec();
+                let terms = BatchTerms { key, fixes };
+                LocateStep::Batch { terms }
+            }
+            Step::Slot { batch, slot } => LocateStep::Slot { batch, slot },
+            Step::Circuit { entry, .. } => LocateStep::Circuit { entry },
+            Step::StockRelease { entry, .. } => LocateStep::StockRelease { entry },
         };
-        Ok(match request.step {
-            Step::Open { .. } => header("open", "direct", EntryId::default()),
-            Step::Shares { entry, .. } => header("shares", "direct", entry),
-            Step::DirectRelease { entry, .. } => header("release", "direct", entry),
-            Step::Batch { key, fixes, .. } => Self {
-                key: key.to_vec(),
-                fixes,
-                ..header("batch", "batch", EntryId::default())
-            },
-            Step::Slot { batch, slot } => Self {
-                slot,
-                ..header("slot", "batch", batch)
-            },
-            Step::Circuit { entry, .. } => header("circuit", "stock", entry),
-            Step::StockRelease { entry, .. } => header("release", "stock", entry),
+        Ok(Self {
+            map_version: map,
+            step,
         })
     }
 }
@@ -149,9 +175,12 @@ impl RadioMap {
         self.0.venue().shape().allows_direct()
     }
 
-    fn fix_bytes(&self, py: Python) -> (usize, usize) {
-        let shape = self.0.venue().shape();
-        py.detach(|| (shape.direct_bytes(), shape.stocked_bytes()))
+    fn direct_fix_bytes(&self, py: Python) -> usize {
+        py.detach(|| self.0.venue().shape().direct_bytes())
+    }
+
+    fn stocked_fix_bytes(&self, py: Python) -> usize {
+        py.detach(|| self.0.venue().shape().stocked_bytes())
     }
 
     #[pyo3(signature = (scan, without=None))]
@@ -204,7 +233,8 @@ impl RadioMap {
         &self,
         py: Python,
         request: &[u8],
-        entry: (EntryId, u64),
+        entry: EntryId,
+        expires_at: u64,
         secret: Seed,
         ready_masks: &[u8],
     ) -> PyResult<Vec<u8>> {
@@ -216,9 +246,9 @@ impl RadioMap {
                 ..
             } => platform::batch(
                 &self.0,
-                entry,
+                (entry, expires_at),
                 &secret,
-                BatchTerms { key, fixes },
+                platform::BatchTerms { key, fixes },
                 ciphertexts,
                 ready_masks,
             ),
@@ -226,22 +256,20 @@ impl RadioMap {
         })
     }
 
-    /// `batch` is the parent entry's secret, Paillier key and number of fixes.
     fn answer_slot(
         &self,
         py: Python,
-        batch: (Seed, PyBackedBytes, u8),
+        batch_terms: &BatchTerms,
+        batch_secret: Seed,
         slot: u8,
         entry: EntryId,
         secret: Seed,
     ) -> PyResult<Vec<u8>> {
-        let batch = (
-            &batch.0,
-            BatchTerms {
-                key: &batch.1,
-                fixes: batch.2,
-            },
-        );
+        let terms = platform::BatchTerms {
+            key: &batch_terms.key,
+            fixes: batch_terms.fixes,
+        };
+        let batch = (&batch_secret, terms);
         compute(py, || {
             platform::slot(self.0.venue().shape(), batch, slot, entry, &secret)
         })

@@ -2,31 +2,61 @@
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use veilway_protocols::quote::messages::{Parcel, Reply, Request, Step};
+use veilway_protocols::quote::messages::{self, Request, Step};
 use veilway_protocols::quote::voucher::{self, VoucherKeys};
-use veilway_protocols::quote::{self, certificate, provider};
-use veilway_protocols::{EntryId, Seed, envelope, wire};
+use veilway_protocols::{EntryId, Seed, quote, wire};
 
+use crate::refusal;
 use crate::seal::Parameters;
-use crate::{compute, refusal};
 
-/// A device's request. Each step fills only its own fields.
+/// Bytes that only one provider can open.
+#[pyclass(frozen, get_all, from_py_object)]
+#[derive(Clone)]
+pub struct Parcel {
+    provider: String,
+    sealed: Vec<u8>,
+}
+
+impl From<messages::Parcel> for Parcel {
+    fn from(parcel: messages::Parcel) -> Self {
+        Self {
+            provider: parcel.provider,
+            sealed: parcel.sealed.into_vec(),
+        }
+    }
+}
+
+/// Each variant is described at [`Step`].
+#[pyclass(frozen)]
+#[derive(Clone)]
+pub enum QuoteStep {
+    Price {
+        chained: bool,
+        key: Vec<u8>,
+        relinearisation_key: Vec<u8>,
+        orders: Vec<Parcel>,
+        bill: Option<Parcel>,
+    },
+    Key {
+        provider: String,
+        commitment: [u8; 32],
+    },
+    Rates {
+        measure: String,
+        providers: Vec<String>,
+        reply_key: [u8; 32],
+    },
+    Report {
+        entry: EntryId,
+        sum: Vec<u8>,
+    },
+}
+
 #[pyclass(frozen, get_all)]
-#[derive(Default)]
 pub struct QuoteRequest {
+    /// The name of a parameter set.
     parameters: String,
-    step: &'static str,
-    providers: Vec<String>,
-    /// One for each provider.
-    orders: Vec<Vec<u8>>,
-    chained: bool,
-    /// A SEAL public key, a commitment or a reply key.
-    key: Vec<u8>,
-    relinearisation_key: Vec<u8>,
-    bill: Option<(String, Vec<u8>)>,
-    measure: String,
-    entry: EntryId,
-    sum: Vec<u8>,
+    step: QuoteStep,
 }
 
 #[pymethods]
@@ -34,92 +64,43 @@ impl QuoteRequest {
     #[new]
     fn new(request: &[u8]) -> PyResult<Self> {
         let Request { parameters, step } = wire::decode(request).map_err(refusal)?;
-        let base = Self {
-            parameters,
-            ..Self::default()
-        };
-        let open = |parcel: Parcel| (parcel.provider, parcel.sealed.into_vec());
-        Ok(match step {
+        let step = match step {
             Step::Price {
                 chained,
                 key,
                 relinearisation_key,
                 orders,
                 bill,
-            } => {
-                let (providers, orders) = orders.into_iter().map(open).unzip();
-                let (key, relinearisation_key) = (key.into_vec(), relinearisation_key.into_vec());
-                Self {
-                    step: "price",
-                    providers,
-                    orders,
-                    chained,
-                    key,
-                    relinearisation_key,
-                    bill: bill.map(open),
-                    ..base
-                }
-            }
+            } => QuoteStep::Price {
+                chained,
+                key: key.into_vec(),
+                relinearisation_key: relinearisation_key.into_vec(),
+                orders: orders.into_iter().map(Parcel::from).collect(),
+                bill: bill.map(Parcel::from),
+            },
             Step::Key {
                 provider,
                 commitment,
-            } => Self {
-                step: "key",
-                providers: vec![provider],
-                key: commitment.into(),
-                ..base
+            } => QuoteStep::Key {
+                provider,
+                commitment,
             },
             Step::Rates {
                 measure,
                 providers,
                 reply_key,
-            } => Self {
-                step: "rates",
-                providers,
+            } => QuoteStep::Rates {
                 measure,
-                key: reply_key.into(),
-                ..base
+                providers,
+                reply_key,
             },
-            Step::Report { entry, sum } => Self {
-                step: "report",
+            Step::Report { entry, sum } => QuoteStep::Report {
                 entry,
                 sum: sum.into_vec(),
-                ..base
             },
-        })
+        };
+        Ok(Self { parameters, step })
     }
-}
-
-#[pyfunction]
-#[pyo3(signature = (answers, entry=EntryId::default(), key=&[][..]))]
-pub fn answers_reply(answers: Vec<PyBackedBytes>, entry: EntryId, key: &[u8]) -> Vec<u8> {
-    let answers = Vec::from_iter(answers.iter().map(|answer| answer.to_vec().into()));
-    wire::encode(&Reply::Answers {
-        entry,
-        key: key.to_vec().into(),
-        answers,
-    })
-}
-
-#[pyfunction]
-pub fn failure_reply(provider: String, cause: String, note: &[u8]) -> Vec<u8> {
-    wire::encode(&Reply::Failed {
-        provider,
-        cause,
-        note: note.to_vec().into(),
-    })
-}
-
-#[pyfunction]
-pub fn seal_note(reply_key: Seed, json: &[u8]) -> Vec<u8> {
-    provider::seal_note(&reply_key, json)
-}
-
-#[pyfunction]
-pub fn verify(key: [u8; 32], context: &[u8], signed: &[u8]) -> PyResult<Vec<u8>> {
-    envelope::verify(&key, context, signed)
-        .map(Vec::from)
-        .map_err(refusal)
 }
 
 #[pyfunction]
@@ -150,111 +131,4 @@ pub fn is_vouched_for(
     total: &[u8],
 ) -> bool {
     voucher::is_vouched_for(parameters.0, (&seed, providers), &vouchers, total)
-}
-
-#[pyfunction]
-pub fn lineage(
-    py: Python,
-    encryption_key: [u8; 32],
-    signing_key: [u8; 32],
-    certificate: &[u8],
-) -> PyResult<Vec<[u8; 32]>> {
-    let address = envelope::Address {
-        encryption_key,
-        signing_key,
-    };
-    compute(py, || certificate::lineage(&address, certificate))
-}
-
-#[pyfunction]
-pub fn seal_to(
-    py: Python,
-    key: [u8; 32],
-    context: &[u8],
-    plaintext: &[u8],
-    seed: Seed,
-) -> PyResult<Vec<u8>> {
-    compute(py, || envelope::seal(&key, context, plaintext, &seed))
-}
-
-#[pyclass(frozen)]
-pub struct NodeKey(provider::NodeKey);
-
-#[pymethods]
-impl NodeKey {
-    #[new]
-    fn new(seed: Seed) -> Self {
-        Self(provider::NodeKey::new(&seed))
-    }
-
-    #[getter]
-    fn encryption_key(&self) -> [u8; 32] {
-        self.0.identity.address.encryption_key
-    }
-
-    #[getter]
-    fn signing_key(&self) -> [u8; 32] {
-        self.0.identity.address.signing_key
-    }
-
-    fn sign(&self, context: &[u8], message: &[u8]) -> Vec<u8> {
-        self.0.identity.sign(context, message)
-    }
-
-    fn hand_over(&self, next: [u8; 32]) -> Vec<u8> {
-        certificate::hand_over(&self.0.identity, &next)
-    }
-
-    fn certify(&self, handovers: Vec<PyBackedBytes>) -> PyResult<Vec<u8>> {
-        certificate::certify(&self.0.identity, &handovers).map_err(refusal)
-    }
-
-    fn open(&self, py: Python, context: &[u8], sealed: &[u8]) -> PyResult<Vec<u8>> {
-        compute(py, || Ok(self.0.identity.open(context, sealed)?.to_vec()))
-    }
-
-    fn open_order(
-        &self,
-        py: Python,
-        parameters: &Parameters,
-        key: &[u8],
-        sealed: &[u8],
-    ) -> PyResult<Vec<u8>> {
-        compute(py, || {
-            Ok(self.0.open_order(parameters.0, key, sealed)?.to_vec())
-        })
-    }
-
-    fn open_bill(&self, py: Python, parameters: &Parameters, sealed: &[u8]) -> PyResult<Vec<u8>> {
-        compute(py, || Ok(self.0.open_bill(parameters.0, sealed)?.to_vec()))
-    }
-
-    fn billing_key(&self, py: Python, parameters: &Parameters, commitment: [u8; 32]) -> Vec<u8> {
-        py.detach(|| self.0.billing_key(parameters.0, &commitment))
-    }
-
-    fn billing_secret(&self, py: Python, parameters: &Parameters, reply_key: Seed) -> Vec<u8> {
-        py.detach(|| {
-            self.0
-                .billing_secret(parameters.0, &reply_key)
-                .to_bytes()
-                .to_vec()
-        })
-    }
-
-    /// `asked` is the platform's key, the measure and the device's reply key.
-    fn seal_rate(
-        &self,
-        py: Python,
-        parameters: &Parameters,
-        asked: (PyBackedBytes, String, [u8; 32]),
-        rate: &[u8],
-        seed: Seed,
-    ) -> PyResult<Vec<u8>> {
-        let (key, measure, reply_key) = &asked;
-        compute(py, || {
-            self.0
-                .seal_rate((parameters.0, key), measure, reply_key, rate, &seed)
-        })
-    }
 }

@@ -2,12 +2,29 @@
 
 use pyo3::prelude::*;
 use veilway_protocols::{Error, Seed, quote};
-use veilway_seal::{Object, Purpose, SecretKey};
+use veilway_seal::{Object, SecretKey};
 
 use crate::{compute, refusal};
 
+/// Each variant is described at [`veilway_seal::Purpose`].
+#[pyclass(frozen, eq, rename_all = "UPPERCASE")]
+#[derive(PartialEq)]
+pub enum Purpose {
+    Sum,
+    Product,
+    Flooded,
+}
+
 #[pyclass(frozen)]
 pub struct Parameters(pub &'static veilway_seal::Parameters);
+
+impl Parameters {
+    fn check(&self, object: Object, bytes: &[u8]) -> PyResult<()> {
+        self.0
+            .check(object, bytes)
+            .map_err(|error| refusal(error.into()))
+    }
+}
 
 #[pymethods]
 impl Parameters {
@@ -25,25 +42,39 @@ impl Parameters {
     }
 
     #[getter]
-    fn purpose(&self) -> &str {
+    fn purpose(&self) -> Purpose {
         match self.0.purpose {
-            Purpose::Sum => "sum",
-            Purpose::Product => "product",
-            Purpose::Flooded => "flooded",
+            veilway_seal::Purpose::Sum => Purpose::Sum,
+            veilway_seal::Purpose::Product => Purpose::Product,
+            veilway_seal::Purpose::Flooded => Purpose::Flooded,
         }
     }
 
-    /// SEAL's number for the scheme, the degree, the primes, the plain modulus and the scale.
+    /// SEAL's number for the scheme.
     #[getter]
-    fn numbers(&self) -> (u8, usize, Vec<u64>, u64, f64) {
-        let set = self.0;
-        (
-            set.scheme as u8,
-            set.degree,
-            set.primes.into(),
-            set.plain_modulus,
-            set.scale,
-        )
+    fn scheme(&self) -> u8 {
+        self.0.scheme as u8
+    }
+
+    #[getter]
+    fn degree(&self) -> usize {
+        self.0.degree
+    }
+
+    #[getter]
+    fn primes(&self) -> Vec<u64> {
+        self.0.primes.into()
+    }
+
+    /// Zero for CKKS.
+    #[getter]
+    fn plain_modulus(&self) -> u64 {
+        self.0.plain_modulus
+    }
+
+    #[getter]
+    fn scale(&self) -> f64 {
+        self.0.scale
     }
 
     #[getter]
@@ -56,16 +87,22 @@ impl Parameters {
         quote::limits(self.0).1
     }
 
-    fn check(&self, object: &str, bytes: &[u8]) -> PyResult<()> {
-        let object = match object {
-            "public" => Object::PublicKey,
-            "relinearisation" => Object::RelinearisationKey,
-            "fresh" => Object::Fresh,
-            _ => Object::Result,
-        };
-        self.0
-            .check(object, bytes)
-            .map_err(|error| refusal(error.into()))
+    fn check_public_key(&self, bytes: &[u8]) -> PyResult<()> {
+        self.check(Object::PublicKey, bytes)
+    }
+
+    fn check_relinearisation_key(&self, bytes: &[u8]) -> PyResult<()> {
+        self.check(Object::RelinearisationKey, bytes)
+    }
+
+    /// For a ciphertext as encryption or addition leaves it.
+    fn check_fresh(&self, bytes: &[u8]) -> PyResult<()> {
+        self.check(Object::Fresh, bytes)
+    }
+
+    /// For a ciphertext that is ready to be decrypted.
+    fn check_result(&self, bytes: &[u8]) -> PyResult<()> {
+        self.check(Object::Result, bytes)
     }
 
     fn secret_key(&self, py: Python, seed: Seed) -> Vec<u8> {

@@ -2,76 +2,84 @@
 
 use pyo3::prelude::*;
 use veilway_protocols::envelope::Identity;
+use veilway_protocols::scalar_product::{self, ProductTerms};
 use veilway_protocols::session::deal::{self, Plan};
 use veilway_protocols::session::messages::{Admitted, Step};
-use veilway_protocols::{EntryId, Error, Seed, scalar_product, wire};
+use veilway_protocols::{EntryId, Error, Seed, wire};
 
 use crate::{compute, refusal};
 
-/// A device's request. Each step fills only its own fields.
+/// What the platform must know of a step before it is answered.
+#[pyclass(frozen)]
+#[derive(Clone)]
+pub enum SessionStep {
+    Open {},
+    Join {
+        session: EntryId,
+        guest_key: [u8; 32],
+    },
+    Deal {
+        session: EntryId,
+        guest_key: [u8; 32],
+        /// Which triples to deal, as the deal's later pieces need it.
+        terms: Vec<u8>,
+        /// The same for a pack, which holds every piece at once.
+        pack_terms: Vec<u8>,
+    },
+    Triples {
+        deal: EntryId,
+        piece: u8,
+    },
+    Provider {
+        provider: String,
+        vector: String,
+        query: Vec<u8>,
+    },
+}
+
 #[pyclass(frozen, get_all)]
-#[derive(Default)]
 pub struct SessionRequest {
-    step: &'static str,
-    /// The session, or for later triples, the deal.
-    entry: EntryId,
-    guest_key: [u8; 32],
-    /// What a deal's later pieces need.
-    plan: Vec<u8>,
-    /// What the material in a stack needs.
-    pack: Vec<u8>,
-    piece: u8,
-    provider: String,
-    vector: String,
-    query: Vec<u8>,
+    step: SessionStep,
 }
 
 #[pymethods]
 impl SessionRequest {
     #[new]
     fn new(request: &[u8]) -> PyResult<Self> {
-        let named = |step, entry| Self {
-            step,
-            entry,
-            ..Self::default()
-        };
-        Ok(match wire::decode(request).map_err(refusal)? {
-            Step::Open { .. } => named("open", EntryId::default()),
+        let step = match wire::decode(request).map_err(refusal)? {
+            Step::Open { .. } => SessionStep::Open {},
             Step::Join {
                 session,
                 identity_key,
-            } => Self {
+            } => SessionStep::Join {
+                session,
                 guest_key: identity_key,
-                ..named("join", session)
             },
             Step::Deal(order) => {
                 deal::check(&order.plan).map_err(refusal)?;
-                let [plan, pack] = [order.plan, order.plan.whole()].map(|plan| wire::encode(&plan));
-                Self {
-                    guest_key: order.keys[1],
-                    plan,
-                    pack,
-                    ..named("deal", order.session)
+                let [_host_key, guest_key] = order.keys;
+                SessionStep::Deal {
+                    session: order.session,
+                    guest_key,
+                    terms: wire::encode(&order.plan),
+                    pack_terms: wire::encode(&order.plan.whole()),
                 }
             }
-            Step::Triples { entry, piece } => Self {
-                piece,
-                ..named("triples", entry)
-            },
+            Step::Triples { entry, piece } => SessionStep::Triples { deal: entry, piece },
             Step::Provider {
                 provider,
                 vector,
                 query,
             } => {
-                scalar_product::Terms::of_query(&query).map_err(refusal)?;
-                Self {
+                ProductTerms::of_query(&query).map_err(refusal)?;
+                SessionStep::Provider {
                     provider,
                     vector,
                     query: query.into_vec(),
-                    ..named("provider", EntryId::default())
                 }
             }
-        })
+        };
+        Ok(Self { step })
     }
 }
 
@@ -101,20 +109,15 @@ pub fn answer_deal(
 }
 
 #[pyfunction]
-pub fn corrections(py: Python, plan: &[u8], secret: Seed, piece: usize) -> PyResult<Vec<u8>> {
+pub fn corrections(py: Python, terms: &[u8], secret: Seed, piece: usize) -> PyResult<Vec<u8>> {
     compute(py, || {
-        deal::piece(&wire::decode::<Plan>(plan)?, &secret, piece)
+        deal::piece(&wire::decode::<Plan>(terms)?, &secret, piece)
     })
 }
 
 #[pyfunction]
 pub fn answer_match(py: Python, vector: &[u8], query: &[u8], seed: Seed) -> PyResult<Vec<u8>> {
     compute(py, || {
-        scalar_product::answer(
-            scalar_product::Terms::of_query(query)?,
-            vector,
-            query,
-            &seed,
-        )
+        scalar_product::answer(ProductTerms::of_query(query)?, vector, query, &seed)
     })
 }

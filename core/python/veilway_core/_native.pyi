@@ -1,23 +1,63 @@
 from collections.abc import Iterable, Sequence
-from typing import Literal, TypeAlias
+from typing import ClassVar, TypeAlias, final
+
+from veilway_core.tasks import Rate
 
 _Place: TypeAlias = tuple[float, float, str | None, str | None]
 
-KEY_BYTES: int
 MAX_ACCESS_POINTS: int
 MAX_NEIGHBOURS: int
 MAX_REFERENCE_POINTS: int
 
 class ProtocolError(ValueError): ...
 
-class Header:
-    map_version: bytes
-    step: str
-    mode: str
-    entry: bytes
-    slot: int
-    fixes: int
+class BatchTerms:
     key: bytes
+    fixes: int
+    def dump(self) -> bytes: ...
+    @staticmethod
+    def load(stored: bytes) -> BatchTerms: ...
+
+class LocateStep:
+    @final
+    class Open: ...
+
+    @final
+    class Shares:
+        entry: bytes
+
+    @final
+    class DirectRelease:
+        entry: bytes
+
+    @final
+    class Batch:
+        terms: BatchTerms
+
+    @final
+    class Slot:
+        batch: bytes
+        slot: int
+
+    @final
+    class Circuit:
+        entry: bytes
+
+    @final
+    class StockRelease:
+        entry: bytes
+
+class LocateRequest:
+    map_version: bytes
+    step: (
+        LocateStep.Open
+        | LocateStep.Shares
+        | LocateStep.DirectRelease
+        | LocateStep.Batch
+        | LocateStep.Slot
+        | LocateStep.Circuit
+        | LocateStep.StockRelease
+    )
     def __init__(self, request: bytes) -> None: ...
 
 class RadioMap:
@@ -37,22 +77,24 @@ class RadioMap:
     @staticmethod
     def load(layout: bytes, signals: bytes) -> RadioMap: ...
     def dump(self) -> tuple[bytes, bytes]: ...
-    def fix_bytes(self) -> tuple[int, int]: ...
+    def direct_fix_bytes(self) -> int: ...
+    def stocked_fix_bytes(self) -> int: ...
     def locate_plain(
         self, scan: Sequence[tuple[str, float]], without: int | None = None
     ) -> _Place | None: ...
     def answer(self, request: bytes, entry: bytes, secret: bytes) -> bytes: ...
     def check_batch(self, request: bytes) -> int: ...
     def answer_batch(
-        self, request: bytes, entry: tuple[bytes, int], secret: bytes, ready_masks: bytes
+        self, request: bytes, entry: bytes, expires_at: int, secret: bytes, ready_masks: bytes
     ) -> bytes: ...
     def answer_slot(
-        self, batch: tuple[bytes, bytes, int], slot: int, entry: bytes, secret: bytes
+        self, batch_terms: BatchTerms, batch_secret: bytes, slot: int, entry: bytes, secret: bytes
     ) -> bytes: ...
 
 def masks(key: bytes, secret: bytes, count: int) -> bytes: ...
 def encode(readings: Sequence[tuple[int, float]]) -> list[tuple[int, int]]: ...
 def identifier(text: str) -> str: ...
+def bignum_backend() -> str: ...
 def pool_cpu_seconds() -> float: ...
 
 MIN_FACE_VALUES: int
@@ -73,18 +115,51 @@ class Enrolment:
     def is_attested(self, user: str, attester: bytes) -> bool: ...
     def check(self, values: int) -> None: ...
 
-class FaceHeader:
+class FaceStep:
+    @final
+    class Enrol:
+        grant: bytes
+        enrolment: Enrolment
+
+    @final
+    class Delete:
+        grant: bytes
+
+    @final
+    class Unlock:
+        grant: bytes
+
+    @final
+    class Probe:
+        profile: bytes
+        nonce: str
+
+    @final
+    class Release:
+        entry: bytes
+
+    @final
+    class Finish:
+        entry: bytes
+
+class FaceRequest:
     user: str
-    step: str
-    entry: bytes
-    profile: bytes
-    nonce: str
-    enrolment: Enrolment | None
+    step: (
+        FaceStep.Enrol
+        | FaceStep.Delete
+        | FaceStep.Unlock
+        | FaceStep.Probe
+        | FaceStep.Release
+        | FaceStep.Finish
+    )
     def __init__(self, request: bytes) -> None: ...
+
+class StoredTemplate:
+    def __init__(self, *, key: bytes, pairs: bytes, values: int) -> None: ...
 
 def randomisers(key: bytes, values: int, secret: bytes) -> bytes: ...
 def answer_probe(
-    request: bytes, enrolled: tuple[bytes, bytes, int], entry: bytes, secret: bytes, ready: bytes
+    request: bytes, template: StoredTemplate, entry: bytes, secret: bytes, ready: bytes
 ) -> bytes: ...
 def answer_release(request: bytes, secret: bytes, threshold: int) -> bytes: ...
 def is_accepted(request: bytes, secret: bytes) -> bool: ...
@@ -96,32 +171,62 @@ MAX_LEGS: int
 MAX_HANDOVERS: int
 PERCENT_SCALE: float
 
+class Purpose:
+    SUM: ClassVar[Purpose]
+    PRODUCT: ClassVar[Purpose]
+    FLOODED: ClassVar[Purpose]
+
 class Parameters:
     name: str
-    purpose: str
-    numbers: tuple[int, int, list[int], int, float]
+    purpose: Purpose
+    scheme: int
+    degree: int
+    primes: list[int]
+    plain_modulus: int
+    scale: float
     max_providers: int
     bound: int
     def __init__(self, name: str) -> None: ...
-    def check(
-        self, object: Literal["public", "relinearisation", "fresh", "result"], data: bytes, /
-    ) -> None: ...
+    def check_public_key(self, data: bytes, /) -> None: ...
+    def check_relinearisation_key(self, data: bytes, /) -> None: ...
+    def check_fresh(self, data: bytes, /) -> None: ...
+    def check_result(self, data: bytes, /) -> None: ...
     def secret_key(self, seed: bytes) -> bytes: ...
     def public_key(self, seed: bytes) -> bytes: ...
     def decrypt(self, key: bytes, result: bytes, count: int) -> list[int]: ...
 
+class Parcel:
+    provider: str
+    sealed: bytes
+
+class QuoteStep:
+    @final
+    class Price:
+        chained: bool
+        key: bytes
+        relinearisation_key: bytes
+        orders: list[Parcel]
+        bill: Parcel | None
+
+    @final
+    class Key:
+        provider: str
+        commitment: bytes
+
+    @final
+    class Rates:
+        measure: str
+        providers: list[str]
+        reply_key: bytes
+
+    @final
+    class Report:
+        entry: bytes
+        sum: bytes
+
 class QuoteRequest:
     parameters: str
-    step: str
-    providers: list[str]
-    orders: list[bytes]
-    chained: bool
-    key: bytes
-    relinearisation_key: bytes
-    bill: tuple[str, bytes] | None
-    measure: str
-    entry: bytes
-    sum: bytes
+    step: QuoteStep.Price | QuoteStep.Key | QuoteStep.Rates | QuoteStep.Report
     def __init__(self, request: bytes) -> None: ...
 
 class NodeKey:
@@ -136,9 +241,7 @@ class NodeKey:
     def open_bill(self, parameters: Parameters, sealed: bytes) -> bytes: ...
     def billing_key(self, parameters: Parameters, commitment: bytes) -> bytes: ...
     def billing_secret(self, parameters: Parameters, reply_key: bytes) -> bytes: ...
-    def seal_rate(
-        self, parameters: Parameters, asked: tuple[bytes, str, bytes], rate: bytes, seed: bytes
-    ) -> bytes: ...
+    def seal_rate(self, parameters: Parameters, task: Rate, rate: bytes, seed: bytes) -> bytes: ...
 
 def answers_reply(answers: list[bytes], entry: bytes = ..., key: bytes = ...) -> bytes: ...
 def failure_reply(provider: str, cause: str, note: bytes) -> bytes: ...
@@ -154,21 +257,46 @@ def is_vouched_for(
 def lineage(encryption_key: bytes, signing_key: bytes, certificate: bytes) -> list[bytes]: ...
 def verify(key: bytes, context: bytes, signed: bytes) -> bytes: ...
 
+class SessionStep:
+    @final
+    class Open: ...
+
+    @final
+    class Join:
+        session: bytes
+        guest_key: bytes
+
+    @final
+    class Deal:
+        session: bytes
+        guest_key: bytes
+        terms: bytes
+        pack_terms: bytes
+
+    @final
+    class Triples:
+        deal: bytes
+        piece: int
+
+    @final
+    class Provider:
+        provider: str
+        vector: str
+        query: bytes
+
 class SessionRequest:
-    step: str
-    entry: bytes
-    guest_key: bytes
-    plan: bytes
-    pack: bytes
-    piece: int
-    provider: str
-    vector: str
-    query: bytes
+    step: (
+        SessionStep.Open
+        | SessionStep.Join
+        | SessionStep.Deal
+        | SessionStep.Triples
+        | SessionStep.Provider
+    )
     def __init__(self, request: bytes) -> None: ...
 
 def admit(session: bytes, ticket: str, dealer: bytes) -> bytes: ...
 def answer_deal(
     request: bytes, dealer: bytes, entry: bytes, secret: bytes, ready: bytes
 ) -> bytes: ...
-def corrections(plan: bytes, secret: bytes, piece: int) -> bytes: ...
+def corrections(terms: bytes, secret: bytes, piece: int) -> bytes: ...
 def answer_match(vector: bytes, query: bytes, seed: bytes) -> bytes: ...

@@ -24,22 +24,22 @@ _SCHEMES = {1: seal.scheme_type.bfv, 2: seal.scheme_type.ckks, 3: seal.scheme_ty
 class Cryptosystem:
     def __init__(self, parameters: Parameters) -> None:
         self.parameters = parameters
-        scheme, self._degree, primes, plain_modulus, self._scale = parameters.numbers
-        self._is_ckks = not plain_modulus
-        terms = seal.EncryptionParameters(_SCHEMES[scheme])
-        terms.set_poly_modulus_degree(self._degree)
-        terms.set_coeff_modulus([seal.Modulus(prime) for prime in primes])
-        if plain_modulus:
-            terms.set_plain_modulus(seal.Modulus(plain_modulus))
+        self._degree, self._scale = parameters.degree, parameters.scale
+        self._is_ckks = not parameters.plain_modulus
+        settings = seal.EncryptionParameters(_SCHEMES[parameters.scheme])
+        settings.set_poly_modulus_degree(self._degree)
+        settings.set_coeff_modulus([seal.Modulus(prime) for prime in parameters.primes])
+        if not self._is_ckks:
+            settings.set_plain_modulus(seal.Modulus(parameters.plain_modulus))
         # SEAL refuses parameters that its table puts under 128 bits.
-        self.context: Any = seal.SEALContext(terms, True, seal.sec_level_type.tc128)
+        self.context: Any = seal.SEALContext(settings, True, seal.sec_level_type.tc128)
         self._evaluator: Any = seal.Evaluator(self.context)
         self._encoder: Any = (seal.CKKSEncoder if self._is_ckks else seal.BatchEncoder)(
             self.context
         )
 
     def encryptor(self, key: bytes) -> Any:
-        self.parameters.check("public", key)
+        self.parameters.check_public_key(key)
         return seal.Encryptor(self.context, self.context.from_public_str(key))
 
     def encrypt(self, encryptor: Any, slots: Sequence[int]) -> bytes:
@@ -65,7 +65,7 @@ class Cryptosystem:
     def multiply(self, ciphertexts: Sequence[bytes], percentage: bytes, key: bytes) -> bytes:
         """Their sum times the percentage, relinearised with `key` and switched down to one
         prime."""
-        self.parameters.check("relinearisation", key)
+        self.parameters.check_relinearisation_key(key)
         total, factor, evaluator = self._sum(ciphertexts), self._load(percentage), self._evaluator
         with _refusals():
             if self._is_ckks:
@@ -77,7 +77,7 @@ class Cryptosystem:
 
     def decrypt_constant(self, key: bytes, result: bytes) -> int:
         """The value in every slot. For CKKS their mean is far more exact than any one of them."""
-        self.parameters.check("result", result)
+        self.parameters.check_result(result)
         with _refusals():
             decryptor = seal.Decryptor(self.context, self.context.from_secret_str(key))
             plaintext = decryptor.decrypt(self.context.from_cipher_str(result))
@@ -93,7 +93,7 @@ class Cryptosystem:
         return self._encoder.encode(np.array(slots, np.uint64))
 
     def _load(self, ciphertext: bytes) -> Any:
-        self.parameters.check("fresh", ciphertext)
+        self.parameters.check_fresh(ciphertext)
         return self.context.from_cipher_str(ciphertext)
 
     def _sum(self, ciphertexts: Sequence[bytes]) -> Any:

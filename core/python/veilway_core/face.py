@@ -4,21 +4,25 @@ from veilway_core._native import MAX_FACE_VALUES as MAX_VALUES
 from veilway_core._native import MIN_FACE_VALUES as MIN_VALUES
 from veilway_core._native import (
     Enrolment,
+    StoredTemplate,
     answer_probe,
     answer_release,
     is_accepted,
     randomisers,
     verdict,
 )
-from veilway_core._native import FaceHeader as Header
 from veilway_core._native import FaceModel as Model
+from veilway_core._native import FaceRequest as Request
+from veilway_core._native import FaceStep as Step
 
 __all__ = [
     "MAX_VALUES",
     "MIN_VALUES",
     "Enrolment",
-    "Header",
     "Model",
+    "Request",
+    "Step",
+    "StoredTemplate",
     "answer_probe",
     "answer_release",
     "is_accepted",

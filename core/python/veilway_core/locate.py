@@ -1,24 +1,26 @@
 """Radio maps, and the platform's side of `locate`."""
 
 from veilway_core._native import (
-    KEY_BYTES,
     MAX_ACCESS_POINTS,
     MAX_NEIGHBOURS,
     MAX_REFERENCE_POINTS,
-    Header,
+    BatchTerms,
     RadioMap,
     encode,
     identifier,
     masks,
 )
+from veilway_core._native import LocateRequest as Request
+from veilway_core._native import LocateStep as Step
 
 __all__ = [
-    "KEY_BYTES",
     "MAX_ACCESS_POINTS",
     "MAX_NEIGHBOURS",
     "MAX_REFERENCE_POINTS",
-    "Header",
+    "BatchTerms",
     "RadioMap",
+    "Request",
+    "Step",
     "encode",
     "identifier",
     "masks",

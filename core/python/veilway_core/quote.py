@@ -1,37 +1,27 @@
-"""The messages and the envelopes of `quote`."""
+"""The messages, the parameters and the vouchers of `quote`."""
 
 from veilway_core._native import (
-    MAX_HANDOVERS,
     MAX_ITINERARIES,
     MAX_LEGS,
     SLOTS,
-    NodeKey,
     Parameters,
-    answers_reply,
+    Purpose,
     discount_slot,
-    failure_reply,
     is_vouched_for,
-    lineage,
-    seal_note,
-    verify,
     vouch,
 )
 from veilway_core._native import QuoteRequest as Request
+from veilway_core._native import QuoteStep as Step
 
 __all__ = [
-    "MAX_HANDOVERS",
     "MAX_ITINERARIES",
     "MAX_LEGS",
     "SLOTS",
-    "NodeKey",
     "Parameters",
+    "Purpose",
     "Request",
-    "answers_reply",
+    "Step",
     "discount_slot",
-    "failure_reply",
     "is_vouched_for",
-    "lineage",
-    "seal_note",
-    "verify",
     "vouch",
 ]

@@ -4,6 +4,7 @@ Nodes upgrade on their own, so tags and fields keep their names, and a new field
 """
 
 from datetime import date
+from enum import StrEnum
 from typing import Literal
 
 import msgspec
@@ -63,7 +64,7 @@ class Grid(msgspec.Struct, frozen=True):
     columns: int
 
 
-class Terms(msgspec.Struct, frozen=True):
+class RoundTerms(msgspec.Struct, frozen=True):
     """What a round of statistics fixes. Its vector is trips and seconds, by hour and then
     by cell."""
 
@@ -81,7 +82,7 @@ class Terms(msgspec.Struct, frozen=True):
 
 
 class Statistics(msgspec.Struct, tag="Statistics"):
-    terms: Terms
+    terms: RoundTerms
     phase: Phase
     worker_key: bytes = b""
     """What the partial decryption is sealed to."""
@@ -99,10 +100,29 @@ class Delivery(msgspec.Struct):
     """The running sum, or every provider's answer in the last phase."""
 
 
+class Failure(StrEnum):
+    """Why a task has no answer, as far as the platform may know."""
+
+    REFUSED = "refused"
+    WRONG_KEY = "wrong-key"
+    BAD_REQUEST = "bad-request"
+    FAILED = "failed"
+    NO_RATE = "no-rate"
+    NO_BILLING = "no-billing"
+    NO_VECTOR = "no-vector"
+    BAD_TERMS = "bad-terms"
+    OTHER_ROSTER = "other-roster"
+    BAD_LOG = "bad-log"
+    BAD_PEER = "bad-peer"
+    # Only the platform gives these.
+    SILENT = "silent"
+    MALFORMED = "malformed"
+
+
 class Answer(msgspec.Struct):
     parts: list[bytes] = []
     failure: str = ""
-    """A cause that the platform may know."""
+    """A `Failure`, or one that only a later release knows."""
     note: bytes = b""
     """The rest of the cause, sealed for the device."""
     voucher: bytes = b""

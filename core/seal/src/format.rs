@@ -90,9 +90,9 @@ impl Parameters {
         boxed(&[&bytes])
     }
 
-    pub(crate) fn write_relinearisation_key(&self, entries: &[Stored]) -> Vec<u8> {
-        let entries = Vec::from_iter(entries.iter().flat_map(|entry| self.write(entry, true)));
-        boxed(&[&self.relinearisation_head(), &entries])
+    pub(crate) fn write_relinearisation_key(&self, parts: &[Stored]) -> Vec<u8> {
+        let parts = Vec::from_iter(parts.iter().flat_map(|part| self.write(part, true)));
+        boxed(&[&self.relinearisation_head(), &parts])
     }
 
     pub(crate) fn write_secret_key(&self, secret: &Polynomial) -> Vec<u8> {

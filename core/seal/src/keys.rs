@@ -47,7 +47,7 @@ impl SecretKey {
         self.parameters.write(&zero, true)
     }
 
-    /// A seeded relinearisation key: entry j hides P·s² in its j-th residue, for the last prime P.
+    /// A seeded relinearisation key: part j hides P·s² in its j-th residue, for the last prime P.
     pub fn relinearisation_key(&self, seed: &[u8; 32]) -> Vec<u8> {
         let parameters = self.parameters;
         let mut sampler = Sampler::new(parameters, seed, "relinearisation");
@@ -55,16 +55,16 @@ impl SecretKey {
             .transforms()
             .split_last()
             .expect("there is a prime");
-        let entries = others.iter().enumerate().map(|(index, ntt)| {
-            let (mut entry, modulus) = (self.encrypt_zero(&mut sampler), ntt.modulus);
+        let parts = others.iter().enumerate().map(|(index, ntt)| {
+            let (mut part, modulus) = (self.encrypt_zero(&mut sampler), ntt.modulus);
             let special = modulus.factor(modulus.reduce(last.modulus.value));
             for at in index * parameters.degree..(index + 1) * parameters.degree {
                 let square = modulus.mul(self.secret[at], self.secret[at]);
-                entry.first[at] = modulus.add(entry.first[at], modulus.scale(square, special));
+                part.first[at] = modulus.add(part.first[at], modulus.scale(square, special));
             }
-            entry
+            part
         });
-        parameters.write_relinearisation_key(&Vec::from_iter(entries))
+        parameters.write_relinearisation_key(&Vec::from_iter(parts))
     }
 
     /// The first `count` slots of an [`Object::Result`], rounded. `count` is at most half the degree.

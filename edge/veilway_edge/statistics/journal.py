@@ -8,7 +8,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from veilway_core.tasks import Terms
+from veilway_core.tasks import RoundTerms
 
 _KEEP_SECONDS = 86_400
 _TABLES = """
@@ -29,7 +29,7 @@ class Answered(NamedTuple):
 
 
 class Journal:
-    def __init__(self, connection: sqlite3.Connection, terms: Terms) -> None:
+    def __init__(self, connection: sqlite3.Connection, terms: RoundTerms) -> None:
         self._connection, self._terms = connection, terms
         self._roster = " ".join(sorted(key.hex() for _, key in terms.roster))
 
@@ -73,7 +73,7 @@ class Journal:
 
 
 @contextmanager
-def open_journal(directory: Path, terms: Terms) -> Iterator[Journal]:
+def open_journal(directory: Path, terms: RoundTerms) -> Iterator[Journal]:
     """One transaction, which other replicas wait for, and which is on disk when the block ends."""
     directory.mkdir(mode=0o700, parents=True, exist_ok=True)
     (path := directory / "rounds.sqlite").touch(mode=0o600)

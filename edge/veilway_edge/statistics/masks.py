@@ -11,7 +11,7 @@ import secrets
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from veilway_core import ProtocolError
 from veilway_core.statistics import digest
-from veilway_core.tasks import Terms
+from veilway_core.tasks import RoundTerms
 
 _KEY_BYTES = 32
 # So much wider than the plaintext modulus that a mask is uniform once it is reduced.
@@ -40,7 +40,7 @@ def has_mask_key(revealed: bytes) -> bool:
 
 
 def masked(
-    tally: list[int], terms: Terms, position: int, mask_secret: bytes, revealed: list[bytes]
+    tally: list[int], terms: RoundTerms, position: int, mask_secret: bytes, revealed: list[bytes]
 ) -> list[int]:
     """`revealed` is every provider's share. A pair has a mask if both shares have a mask key."""
     keys = {place: one[-_KEY_BYTES:] for place, one in enumerate(revealed) if has_mask_key(one)}

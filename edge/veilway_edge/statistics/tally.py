@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from veilway_core.tasks import HOURS, Grid, Terms
+from veilway_core.tasks import HOURS, Grid, RoundTerms
 from veilway_files import InputError
 
 from veilway_edge.config import Statistics
@@ -30,7 +30,7 @@ def logged_trips(settings: Statistics, folder: Path, zone: str) -> Iterator[Trip
         yield from read_trips(path, own_zone, settings.day_first)
 
 
-def tally(trips: Iterable[Trip], terms: Terms) -> list[int]:
+def tally(trips: Iterable[Trip], terms: RoundTerms) -> list[int]:
     zone, vector = ZoneInfo(terms.zone), [0] * 2 * (HOURS + terms.cells)
     for trip in trips:
         start = trip.start.astimezone(zone)

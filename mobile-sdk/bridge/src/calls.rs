@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use veilway_client::{
-    Bill, Client, FULL_BATCH, Face, Leg, QuoteOptions, Result, RunOptions, Scheme, Source, Terms,
+    Bill, Client, FULL_BATCH, Face, Leg, QuoteOptions, Result, RunOptions, Scheme, SessionTerms,
+    Source,
 };
 
 use crate::operation::Operation;
@@ -168,7 +169,7 @@ impl Call {
                 )
             }
             Self::Invite { ask, triples } => Operation::new(
-                client.invite(Terms {
+                client.invite(SessionTerms {
                     ask: ask.try_into()?,
                     triples,
                 })?,

@@ -172,7 +172,7 @@ impl TryFrom<Ask> for client::Ask {
                         km_per_hour,
                     })
                 });
-                Self::Meet(meet::Terms {
+                Self::Meet(meet::MeetingTerms {
                     zone,
                     minutes: narrow("a slot", minutes)?,
                     days: days.into_iter().map(day).collect::<Result<_, Error>>()?,
@@ -184,9 +184,9 @@ impl TryFrom<Ask> for client::Ask {
                     "the limit",
                     limit.unwrap_or(if by_circuit { 1_024 } else { 4_096 }),
                 )?;
-                Self::Contacts(contacts::Terms { by_circuit, limit })
+                Self::Contacts(contacts::ContactsTerms { by_circuit, limit })
             }
-            Ask::Match { length, largest } => Self::Match(scalar_product::Terms {
+            Ask::Match { length, largest } => Self::Match(scalar_product::ProductTerms {
                 length: narrow("the length", length)?,
                 bytes: is_bytes(largest)?,
             }),

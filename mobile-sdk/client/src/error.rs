@@ -51,10 +51,10 @@ pub enum Error {
     /// The other device or the relay broke the protocol, and the run gave no output.
     #[error("the session was stopped: {0}")]
     Aborted(String),
-    /// A ration is used up.
+    /// A quota is used up.
     #[error("{detail}")]
     Quota {
-        /// Which ration.
+        /// Which quota.
         detail: String,
         /// The seconds until it is renewed.
         retry_after: u64,

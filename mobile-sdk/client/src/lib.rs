@@ -34,7 +34,7 @@ pub use veilway_protocols::locate::stock::FULL_BATCH;
 pub use veilway_protocols::quote::invoice::{Bill, Receipt};
 pub use veilway_protocols::quote::price::{Options as QuoteOptions, Quote};
 pub use veilway_protocols::quote::{Leg, Provider, Scheme};
-pub use veilway_protocols::session::{Ask, Source, Terms};
+pub use veilway_protocols::session::{Ask, SessionTerms, Source};
 
 const MAX_NAME_BYTES: usize = 63;
 const MAX_PATIENCE: u64 = 86_400;
@@ -56,6 +56,7 @@ impl Client {
     ///
     /// With no key, one is kept beside the state, readable only by its owner.
     pub fn new(directory: &Path, key: Option<&[u8]>, patience: Duration) -> Result<Self> {
+        check_environment()?;
         check_seconds("patience", patience, MAX_PATIENCE)?;
         let key = key.map(<&Seed>::try_from).transpose();
         let key =
@@ -92,6 +93,14 @@ fn random() -> Zeroizing<Seed> {
     let mut seed = Zeroizing::new(Seed::default());
     getrandom::fill(&mut *seed).expect("the system has a source of randomness");
     seed
+}
+
+/// Must precede all arithmetic on big numbers, which would panic on a mistyped `VEILWAY_BIGNUM`.
+fn check_environment() -> Result<()> {
+    match veilway_bignum::Backend::from_environment() {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Error::InvalidInput(error.to_string())),
+    }
 }
 
 /// The operator's names go into paths as they are.

@@ -1,7 +1,7 @@
 //! `match` with a provider's edge node.
 
 use veilway_protocols::quote;
-use veilway_protocols::scalar_product::{Query, Terms};
+use veilway_protocols::scalar_product::{ProductTerms, Query};
 use veilway_protocols::session::messages::Step;
 use zeroize::Zeroizing;
 
@@ -9,27 +9,27 @@ use crate::quote::explain;
 use crate::{Client, Error, Operation, Result, check_name, random};
 
 impl Client {
-    /// The scalar product of `entries` and the provider's vector of this name. Only the device
-    /// learns it. `bytes` says whether entries go up to 255, or else to 1.
+    /// The scalar product of `elements` and the provider's vector of this name. Only the device
+    /// learns it. `bytes` says whether elements go up to 255, or else to 1.
     pub fn match_provider(
         &self,
         provider: String,
         vector: String,
-        entries: Vec<u8>,
+        elements: Vec<u8>,
         bytes: bool,
     ) -> Result<Operation<u64>> {
         check_name("provider", &provider).and(check_name("vector", &vector))?;
-        let (terms, entries) = (
-            Terms {
-                length: entries.len().try_into().unwrap_or(0),
+        let (terms, elements) = (
+            ProductTerms {
+                length: elements.len().try_into().unwrap_or(0),
                 bytes,
             },
-            Zeroizing::new(entries),
+            Zeroizing::new(elements),
         );
         Ok(self.start(move |platform| async move {
             let attempt = async || {
                 let (state, query) =
-                    Query::new(terms, &entries, &random()).map_err(Error::invalid_input)?;
+                    Query::new(terms, &elements, &random()).map_err(Error::invalid_input)?;
                 let step = Step::Provider {
                     provider: provider.clone(),
                     vector: vector.clone(),

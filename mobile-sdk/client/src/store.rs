@@ -135,10 +135,10 @@ impl Store {
     }
 
     pub fn list(&self, directory: &str) -> Result<Vec<String>> {
-        let entries = unless_missing(fs::read_dir(self.root.join(directory)))?;
-        let names = entries.into_iter().flatten();
+        let files = unless_missing(fs::read_dir(self.root.join(directory)))?;
+        let names = files.into_iter().flatten();
         names
-            .map(|entry| Ok(entry?.file_name().to_string_lossy().into()))
+            .map(|file| Ok(file?.file_name().to_string_lossy().into()))
             .collect()
     }
 }

@@ -61,7 +61,7 @@ class AbortedError(VeilwayError):
 
 
 class QuotaError(VeilwayError):
-    """A ration is used up, and is renewed in `retry_after` seconds."""
+    """A quota is used up, and is renewed in `retry_after` seconds."""
 
     def __init__(self, message: str, retry_after: int = 0) -> None:
         super().__init__(message)

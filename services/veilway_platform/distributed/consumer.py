@@ -63,7 +63,7 @@ class LaneConsumer:
                         self._worker.idle()
                         continue
                     if self._lane is Lane.PREPARE:
-                        self._see_through(executor, message)
+                        self._handle_while_polling(executor, message)
                     else:
                         self._handle(message)
                     # This fails if the partition has moved on. Its new owner repeats the job.
@@ -81,7 +81,7 @@ class LaneConsumer:
             return None
         return message
 
-    def _see_through(self, executor: ThreadPoolExecutor, message: Message) -> None:
+    def _handle_while_polling(self, executor: ThreadPoolExecutor, message: Message) -> None:
         """Keeps polling during a long job, so that the group neither evicts us nor waits for us."""
         job = executor.submit(self._handle, message)
         paused = []

@@ -57,12 +57,12 @@ class RedisRelay(Relay):
             )  # type: ignore[no-untyped-call]
         return message
 
-    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
+    async def post(self, board: str, number: int, message: bytes, seconds: int) -> None:
         with redis.outages():
             await self._post(
-                [f"{self._channel}:{slot}"], [message, seconds, self._channel, slot, number]
+                [f"{self._channel}:{board}"], [message, seconds, self._channel, board, number]
             )
 
-    async def _get(self, slot: str, number: int) -> bytes | None:
+    async def _get(self, board: str, number: int) -> bytes | None:
         with redis.outages():
-            return await self._read([f"{self._channel}:{slot}"], [number]) or None
+            return await self._read([f"{self._channel}:{board}"], [number]) or None

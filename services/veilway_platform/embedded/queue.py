@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from contextlib import AbstractAsyncContextManager, nullcontext, suppress
 from queue import Empty, Queue
+from typing import NamedTuple
 
 from cachetools import TLRUCache, TTLCache
 
@@ -19,6 +20,11 @@ _MAX_REPLY_BYTES = 64_000_000
 _Name = tuple[Device, str]
 
 
+class _Kept(NamedTuple):
+    reply: Reply
+    seconds: int
+
+
 class MemoryQueue:
     """Workers touch only `_lanes`. Everything else belongs to the event loop."""
 
@@ -29,10 +35,12 @@ class MemoryQueue:
         self._depths = Counter[Lane]()
         self._pending: dict[_Name, asyncio.Future[Reply]] = {}
         self._keys: TTLCache[str, str] = TTLCache(_MAX_KEYS, KEY_SECONDS)
-        self._replies: TLRUCache[_Name, tuple[Reply, int]] = TLRUCache(
+        self._replies: TLRUCache[_Name, _Kept] = TLRUCache(
             _MAX_REPLY_BYTES,
-            ttu=lambda _name, kept, now: now + kept[1],
-            getsizeof=lambda kept: 1_000 + (len(kept[0]) if isinstance(kept[0], bytes) else 0),
+            ttu=lambda _name, kept, now: now + kept.seconds,
+            getsizeof=lambda kept: (
+                1_000 + (len(kept.reply) if isinstance(kept.reply, bytes) else 0)
+            ),
         )
 
     def connected(self) -> AbstractAsyncContextManager[object]:
@@ -53,7 +61,7 @@ class MemoryQueue:
             self._lanes[job.lane].put((job, loop))
         reply = await self.poll(job.device, job.id, wait)
         if reply is not None:
-            self._replies[name] = (reply, job.lane.linger)
+            self._replies[name] = _Kept(reply, job.lane.linger)
         return reply
 
     async def poll(self, device: Device, job_id: str, wait: float) -> Reply | None:
@@ -83,10 +91,10 @@ class MemoryQueue:
                 loop.call_soon_threadsafe(self._finish, job, reply)
 
     def _finish(self, job: Job, reply: Reply) -> None:
-        self._replies[job.device, job.id] = (reply, REPLY_SECONDS)
+        self._replies[job.device, job.id] = _Kept(reply, REPLY_SECONDS)
         self._depths[job.lane] -= 1
         self._pending.pop((job.device, job.id)).set_result(reply)
 
     def _reply(self, name: _Name) -> Reply | None:
         kept = self._replies.get(name)
-        return kept[0] if kept else None
+        return kept.reply if kept else None

@@ -2,6 +2,7 @@
 
 from collections import deque
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import NamedTuple
 
 from cachetools import TLRUCache
 
@@ -10,41 +11,56 @@ from veilway_platform.relay import MAX_WAITING, Relay
 _MAX_BYTES = 200_000_000
 
 
+class _Mailbox(NamedTuple):
+    messages: deque[bytes]
+    seconds: int
+
+
+class _Board(NamedTuple):
+    number: int
+    message: bytes
+    seconds: int
+
+
 class MemoryRelay(Relay):
     def __init__(self) -> None:
         super().__init__()
-        self._boxes: TLRUCache[str, tuple[deque[bytes], int]] = TLRUCache(
+        self._boxes: TLRUCache[str, _Mailbox] = TLRUCache(
             _MAX_BYTES,
-            ttu=lambda _box, kept, now: now + kept[1],
-            getsizeof=lambda kept: min(_MAX_BYTES, 1_000 + sum(map(len, kept[0]))),
+            ttu=lambda _name, kept, now: now + kept.seconds,
+            getsizeof=lambda kept: min(_MAX_BYTES, 1_000 + sum(map(len, kept.messages))),
         )
-        self._slots: TLRUCache[str, tuple[int, bytes, int]] = TLRUCache(
+        self._boards: TLRUCache[str, _Board] = TLRUCache(
             _MAX_BYTES,
-            ttu=lambda _slot, kept, now: now + kept[2],
-            getsizeof=lambda kept: 1_000 + len(kept[1]),
+            ttu=lambda _name, kept, now: now + kept.seconds,
+            getsizeof=lambda kept: 1_000 + len(kept.message),
         )
 
     def connected(self) -> AbstractAsyncContextManager[object]:
         return nullcontext()
 
     async def put(self, box: str, message: bytes, seconds: int) -> None:
-        messages, _ = self._boxes.get(box, (deque[bytes](maxlen=MAX_WAITING), 0))
+        kept = self._boxes.get(box)
+        messages = kept.messages if kept else deque[bytes](maxlen=MAX_WAITING)
         messages.append(message)
-        self._boxes[box] = (messages, seconds)
+        self._boxes[box] = _Mailbox(messages, seconds)
         self._wake(box)
 
     async def _pop(self, box: str) -> bytes | None:
         if (kept := self._boxes.get(box)) is None:
             return None
-        if len(kept[0]) == 1:
+        if len(kept.messages) == 1:
             del self._boxes[box]
-        return kept[0].popleft()
+        return kept.messages.popleft()
 
-    async def post(self, slot: str, number: int, message: bytes, seconds: int) -> None:
-        kept = self._slots.get(slot, (-1, b"", 0))
-        self._slots[slot] = (number, message, seconds) if number > kept[0] else (*kept[:2], seconds)
-        self._wake(slot)
+    async def post(self, board: str, number: int, message: bytes, seconds: int) -> None:
+        kept = self._boards.get(board)
+        if kept and kept.number >= number:
+            self._boards[board] = kept._replace(seconds=seconds)
+        else:
+            self._boards[board] = _Board(number, message, seconds)
+        self._wake(board)
 
-    async def _get(self, slot: str, number: int) -> bytes | None:
-        kept = self._slots.get(slot)
-        return kept[1] if kept and kept[0] == number else None
+    async def _get(self, board: str, number: int) -> bytes | None:
+        kept = self._boards.get(board)
+        return kept.message if kept and kept.number == number else None

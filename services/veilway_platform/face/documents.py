@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, model_valida
 from veilway_core import face
 
 from veilway_platform.documents import Input, Text
-from veilway_platform.settings import Quota
+from veilway_platform.settings import QuotaLimit
 
 Action = Literal["enrol", "unlock", "delete"]
 
@@ -53,7 +53,7 @@ class Policy(Input):
     lockout_attempts: int = Field(
         10, ge=1, le=100, description="Attempts after which it takes a grant to go on"
     )
-    logins_per_device: Quota = Field(1_000, description="Attempts per UTC day, failed or not")
+    logins_per_device: QuotaLimit = Field(1_000, description="Attempts per UTC day, failed or not")
     attestation_key: str | None = Field(
         None,
         pattern=r"^[0-9a-fA-F]{64}$",

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from veilway_core import locate
 
 from veilway_platform.documents import TEXT_PATTERN, Input
-from veilway_platform.settings import Quota
+from veilway_platform.settings import QuotaLimit
 
 MAX_MAP_BYTES = 20_000_000
 MAX_IDENTIFIER_LENGTH = 128
@@ -21,7 +21,7 @@ _Identifier = Annotated[str, Field(pattern=TEXT_PATTERN, max_length=MAX_IDENTIFI
 
 
 class ReferencePoint(Input):
-    """A surveyed place, and the non-zero entries of its fingerprint."""
+    """A surveyed place, and the non-zero values of its fingerprint."""
 
     x: _Coordinate
     y: _Coordinate
@@ -64,8 +64,8 @@ class RadioMap(Input):
 class Quotas(Input):
     """Fixes per UTC day. One that is left out takes the platform's default."""
 
-    fixes_per_device: Quota | None = None
-    fixes_per_venue: Quota | None = None
+    fixes_per_device: QuotaLimit | None = None
+    fixes_per_venue: QuotaLimit | None = None
 
 
 class Venue(BaseModel):

@@ -4,11 +4,14 @@ from veilway_platform.jobs import Lane, Step
 
 KIND = "locate"
 
-STEPS = (
-    Step(KIND, "open", 1_000, opens=True),
-    Step(KIND, "shares", 550_000),
-    Step(KIND, "release", 2_000_000, completes=True),
-    Step(KIND, "batch", 6_200_000, Lane.PREPARE, phase="preparation", opens=True),
-    Step(KIND, "slot", 1_000, phase="preparation"),
-    Step(KIND, "circuit", 2_000_000, phase="preparation"),
-)
+# A direct fix takes all three of these, and a stocked fix only the last.
+OPEN = Step(KIND, "open", 1_000, opens=True)
+SHARES = Step(KIND, "shares", 550_000)
+RELEASE = Step(KIND, "release", 2_000_000, completes=True)
+
+# Stock takes one batch, and then a slot and a circuit for each of its fixes.
+BATCH = Step(KIND, "batch", 6_200_000, Lane.PREPARE, phase="preparation", opens=True)
+SLOT = Step(KIND, "slot", 1_000, phase="preparation")
+CIRCUIT = Step(KIND, "circuit", 2_000_000, phase="preparation")
+
+STEPS = (OPEN, SHARES, RELEASE, BATCH, SLOT, CIRCUIT)

@@ -1,1 +1,1 @@
-"""Trip prices: providers, their mailboxes, and the steps of a quote, an invoice or a report."""
+"""Trip prices: the steps of a quote, an invoice or a report."""

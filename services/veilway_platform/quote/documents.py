@@ -1,67 +1,8 @@
-"""The JSON of providers, their catalogues, and reports."""
+"""The JSON of reports."""
 
-from datetime import date, datetime
-from typing import Annotated
+from datetime import date
 
-from pydantic import BaseModel, Field
-
-from veilway_platform.documents import Input, Name
-
-MAX_PROFILE_BYTES = 20_000_000
-MAX_KEYS_BYTES = 30_000
-
-_Key = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-
-
-class Item(Input):
-    id: str = Field(max_length=255)
-    name: str = Field(max_length=255)
-
-
-_Items = Annotated[list[Item], Field(max_length=200_000, fail_fast=True)]
-
-
-class Catalogue(Input):
-    """What a leg with one provider can name."""
-
-    plans: _Items = []
-    stops: _Items = []
-    routes: _Items = []
-    rider_categories: _Items = []
-    fare_media: _Items = []
-    measures: list[Name] = Field([], max_length=100)
-
-
-class _Identity(Input):
-    currency: str = Field(pattern=r"^[A-Z]{3}$", description="ISO 4217")
-    digits: int = Field(ge=0, le=4, description="The decimal places of its minor unit")
-    encryption_key: _Key = Field(description="X25519")
-    signing_key: _Key = Field(description="Ed25519")
-
-
-class Profile(_Identity):
-    """What an edge node publishes."""
-
-    catalogue: Catalogue
-
-
-class CertifiedKeys(Input):
-    encryption_key: _Key
-    signing_key: _Key
-    certificate: str = Field(pattern=r"^([0-9a-f]{2})+$")
-
-
-class Provider(_Identity):
-    name: str
-    published_at: datetime
-    certificate: str = Field(
-        "", description="Its signatures of its keys, in hexadecimal. A node of release 1 has none."
-    )
-
-
-class Listing(BaseModel):
-    venues: list[str]
-    providers: list[Provider]
+from pydantic import BaseModel
 
 
 class ReportTotal(BaseModel):

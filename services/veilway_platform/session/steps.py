@@ -9,7 +9,14 @@ ANSWER = Step("match", "answer", 0, completes=True)
 """It takes the provider's answer, and has no route."""
 
 
-def steps_of(kind: str) -> list[Step]:
-    admission = [Step(kind, "open", 1_000, opens=True), Step(kind, "join", 1_000, completes=True)]
-    dealing = [Step(kind, "deal", 1_000), Step(kind, "triples", 1_000)]
-    return admission if kind == "match" else admission + dealing
+class SessionSteps:
+    """Each kind of session has the same steps under its own name, so that it is metered apart."""
+
+    def __init__(self, kind: str) -> None:
+        self.open = Step(kind, "open", 1_000, opens=True)
+        self.join = Step(kind, "join", 1_000, completes=True)
+        self.deal = Step(kind, "deal", 1_000)
+        self.triples = Step(kind, "triples", 1_000)
+        # A scalar product needs no triples.
+        dealing = [] if kind == "match" else [self.deal, self.triples]
+        self.all = [self.open, self.join, *dealing]

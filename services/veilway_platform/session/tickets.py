@@ -2,6 +2,7 @@
 
 import hmac
 import time
+from enum import IntEnum
 from typing import NamedTuple
 
 from veilway_platform.jobs import Device
@@ -9,11 +10,19 @@ from veilway_platform.keys import Key
 from veilway_platform.problems import Code, ProblemError
 
 
+class Side(IntEnum):
+    HOST = 0
+    GUEST = 1
+
+    @property
+    def other(self) -> "Side":
+        return Side.GUEST if self is Side.HOST else Side.HOST
+
+
 class Seat(NamedTuple):
     session: str
     kind: str
-    side: int
-    """0 for the host, and 1 for the guest."""
+    side: Side
     expires_at: int
 
 
@@ -31,7 +40,7 @@ class Tickets:
         session, kind, side, expires_at = text.split(".")
         if int(expires_at) < time.time():
             raise ProblemError(Code.SESSION_OVER)
-        return Seat(session, kind, int(side), int(expires_at))
+        return Seat(session, kind, Side(int(side)), int(expires_at))
 
     def _sign(self, device: Device, text: str) -> str:
         return (

@@ -1,14 +1,14 @@
 """The store, as its users see it: one object per group of tables."""
 
-from veilway_platform.face.calibrations import Calibrations
-from veilway_platform.face.templates import Templates
+from veilway_platform.face.store.calibrations import Calibrations
+from veilway_platform.face.store.templates import Templates
 from veilway_platform.keys import Key
-from veilway_platform.locate.venues import Venues
-from veilway_platform.quote.providers import Providers
-from veilway_platform.quote.reports import Reports
-from veilway_platform.session.sessions import Sessions
+from veilway_platform.locate.store import Venues
+from veilway_platform.providers.directory import Providers
+from veilway_platform.quote.store import Reports
+from veilway_platform.session.store import Sessions
 from veilway_platform.settings import Settings
-from veilway_platform.statistics.rounds import Rounds
+from veilway_platform.statistics.store import Rounds
 from veilway_platform.store.api_keys import ApiKeys
 from veilway_platform.store.database import Database
 from veilway_platform.store.demands import Demands

@@ -17,7 +17,7 @@ from veilway_platform.keys import Key
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.epoch import Epoch, Epochs
-from veilway_platform.store.quotas import Ration, charge
+from veilway_platform.store.quotas import Quota, charge
 
 _ISSUE = text("""
     INSERT INTO entries (id, device, origin, epoch, mode, version, terms, expires_at, burned)
@@ -52,6 +52,14 @@ class Binding:
     mode: str
     version: bytes
     """Stands for everything that the entry depends on: a map and its circuit, or a key."""
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """An entry that was drawn ahead, so that a pack could be made from its secrets."""
+
+    entry_id: bytes
+    binding: Binding
 
 
 @dataclass(frozen=True)
@@ -97,9 +105,9 @@ class Ledger:
         expires_at: int,
         *,
         terms: bytes = b"",
-        rations: Sequence[Ration] = (),
+        quotas: Sequence[Quota] = (),
         effect: Effect | None = None,
-        reserved: tuple[bytes, Binding] | None = None,
+        reserved: Reservation | None = None,
     ) -> Claim:
         """Issues an entry to `job`'s request, or finds the one issued before, and claims its step.
 
@@ -107,13 +115,15 @@ class Ledger:
         """
         with self._transaction() as (connection, epoch):
             entry_id = secrets.token_bytes(16)
-            if reserved and connection.execute(_ADOPT, _live(job, epoch, *reserved)).rowcount:
-                entry_id = reserved[0]
+            if reserved:
+                live = _live(job, epoch, reserved.entry_id, reserved.binding)
+                if connection.execute(_ADOPT, live).rowcount:
+                    entry_id = reserved.entry_id
             entry = Entry(entry_id, job.device, expires_at, terms, epoch.key)
             if not _insert(connection, epoch, entry, binding, origin=job.digest):
                 entry_id = connection.execute(_ISSUED, {"origin": job.digest}).scalar() or b""
                 entry = _find(connection, job, epoch, entry_id, binding, after=None)
-            return _claim(connection, job, entry, job.step, rations, effect)
+            return _claim(connection, job, entry, job.step, quotas, effect)
 
     def claim(
         self,
@@ -123,7 +133,7 @@ class Ledger:
         step: str,
         *,
         after: str | None,
-        rations: Sequence[Ration] = (),
+        quotas: Sequence[Quota] = (),
         effect: Effect | None = None,
     ) -> Claim:
         """Claims `step` for `job`'s request, once step `after` has been answered.
@@ -132,7 +142,7 @@ class Ledger:
         """
         with self._transaction() as (connection, epoch):
             entry = _find(connection, job, epoch, entry_id, binding, after)
-            return _claim(connection, job, entry, step, rations, effect)
+            return _claim(connection, job, entry, step, quotas, effect)
 
     def settle(self, connection: Connection, claim: Claim, reply_hash: bytes) -> bool:
         """Records the reply's hash, and returns whether this is the claim's first answer."""
@@ -193,7 +203,7 @@ def _claim(
     job: Job,
     entry: Entry,
     step: str,
-    rations: Sequence[Ration],
+    quotas: Sequence[Quota],
     effect: Effect | None,
 ) -> Claim:
     row = {"entry": entry.id, "step": step, "request": job.digest}
@@ -203,7 +213,7 @@ def _claim(
     if attempts > job.lane.attempts:
         raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
     if attempts == 1:
-        charge(connection, job.device, rations)
+        charge(connection, job.device, quotas)
         if effect:
             effect(connection, entry)
     return Claim(entry, step, job.digest)

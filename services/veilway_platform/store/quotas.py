@@ -1,4 +1,4 @@
-"""Daily counters, charged in the transaction of the claim that they ration."""
+"""Daily counters, charged in the transaction of the claim that they limit."""
 
 import time
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ _CHARGE = text("""
 
 
 @dataclass(frozen=True)
-class Ration:
+class Quota:
     what: str
     """Names the counter, and reads well after a number: "fixes in station"."""
     limit: int
@@ -28,20 +28,23 @@ class Ration:
     """Names two devices, if it is theirs together."""
 
 
-def charge(connection: Connection, device: Device, rations: Iterable[Ration]) -> None:
+def charge(connection: Connection, device: Device, quotas: Iterable[Quota]) -> None:
     """Raises `quota-exceeded`, on which the caller's transaction must roll back."""
     day, second = divmod(int(time.time()), DAY)
-    for ration in rations:
-        holder = None if ration.shared or ration.pair else device.id
-        name = f"{holder or ration.pair or 'all'}/{ration.what}"
-        row = {"tenant": device.tenant, "name": name, "day": day, "device": holder}
-        if connection.execute(_CHARGE, row).scalar_one() > ration.limit:
-            whose = (
-                "all devices'"
-                if ration.shared
-                else "this pair's"
-                if ration.pair
-                else "this device's"
-            )
-            detail = f"{whose} quota of {ration.limit} {ration.what} is used up until midnight UTC"
+    for quota in quotas:
+        if quota.shared:
+            holder, whose = "all", "all devices'"
+        elif quota.pair:
+            holder, whose = quota.pair, "this pair's"
+        else:
+            holder, whose = device.id, "this device's"
+        row = {
+            "tenant": device.tenant,
+            "name": f"{holder}/{quota.what}",
+            "day": day,
+            # A device's own counter is erased with it.
+            "device": None if quota.shared or quota.pair else device.id,
+        }
+        if connection.execute(_CHARGE, row).scalar_one() > quota.limit:
+            detail = f"{whose} quota of {quota.limit} {quota.what} is used up until midnight UTC"
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, retry_after=DAY - second)

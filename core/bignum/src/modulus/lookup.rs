@@ -1,4 +1,4 @@
-//! Small tables, read in full so that the entry wanted stays secret.
+//! Small tables, read in full so that the element wanted stays secret.
 
 use crypto_bigint::{BoxedUint, CtEq, CtSelect};
 use zeroize::Zeroizing;
@@ -18,9 +18,9 @@ impl Modulus {
             stride: self.stride(),
         };
         for (factor, choice) in self.numbers(&mut factors).into_iter().zip(choices) {
-            for (position, entry) in (0..=u8::MAX).zip(table.limbs.chunks(table.stride)) {
+            for (position, element) in (0..=u8::MAX).zip(table.limbs.chunks(table.stride)) {
                 let mask = 0u64.ct_select(&u64::MAX, position.ct_eq(choice));
-                for (out, limb) in factor.iter_mut().zip(entry) {
+                for (out, limb) in factor.iter_mut().zip(element) {
                     *out |= limb & mask;
                 }
             }

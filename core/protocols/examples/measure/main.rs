@@ -21,6 +21,7 @@ fn seconds(runs: usize, mut work: impl FnMut()) -> f64 {
 }
 
 fn main() -> Result<()> {
+    let backend = veilway_bignum::Backend::active();
     let figures = match std::env::args().nth(1).as_deref() {
         Some("locate") => locate::run()?,
         Some("locate-platform") => locate::platform_alone()?,
@@ -28,10 +29,7 @@ fn main() -> Result<()> {
         Some("session") => session::run()?,
         _ => panic!("name a feature"),
     };
-    print!(
-        r#"{{"back_end": "{}""#,
-        veilway_bignum::Backend::active().name()
-    );
+    print!(r#"{{"back_end": "{}""#, backend.name());
     for (name, value) in figures {
         print!(r#", "{name}": {value:e}"#);
     }

@@ -2,14 +2,14 @@
 
 use veilway_circuits::Circuit;
 use veilway_protocols::contacts::{Numbers, circuit, oprf};
-use veilway_protocols::scalar_product::{self, Terms};
+use veilway_protocols::scalar_product::{self, ProductTerms};
 use veilway_protocols::session::Role;
 use veilway_protocols::{Result, meet};
 
 use crate::{Figures, seconds};
 
 const NUMBERS: usize = 1_024;
-const ENTRIES: usize = 1 << 16;
+const ELEMENTS: usize = 1 << 16;
 
 fn intersect() -> Result<usize> {
     let [ours, theirs] =
@@ -21,13 +21,13 @@ fn intersect() -> Result<usize> {
 }
 
 fn multiply() -> Result<usize> {
-    let terms = Terms {
-        length: ENTRIES as u32,
+    let terms = ProductTerms {
+        length: ELEMENTS as u32,
         bytes: false,
     };
-    let (query, message) = scalar_product::Query::new(terms, &[1; ENTRIES], &[1; 32])?;
-    let answer = scalar_product::answer(terms, &[1; ENTRIES], &message, &[2; 32])?;
-    assert_eq!(query.finish(&answer)?, ENTRIES as u64);
+    let (query, message) = scalar_product::Query::new(terms, &[1; ELEMENTS], &[1; 32])?;
+    let answer = scalar_product::answer(terms, &[1; ELEMENTS], &message, &[2; 32])?;
+    assert_eq!(query.finish(&answer)?, ELEMENTS as u64);
     Ok(message.len() + answer.len())
 }
 

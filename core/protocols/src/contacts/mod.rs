@@ -3,7 +3,7 @@
 //! # What leaks
 //!
 //! Each side learns the common numbers, and the other's padded size. A side that gives n guessed
-//! numbers tests them all, which is why sets are capped and sessions rationed.
+//! numbers tests them all, which is why sets are capped and sessions have a quota.
 
 pub mod circuit;
 pub mod oprf;
@@ -19,7 +19,7 @@ pub const BITS: usize = 50;
 
 /// How the sets are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct ContactsTerms {
     /// By the sort-compare-shuffle circuit, or else by an OPRF.
     pub by_circuit: bool,
     /// The most numbers that either side may give.
@@ -29,7 +29,7 @@ pub struct Terms {
 /// Distinct numbers, rising.
 pub struct Numbers(pub Zeroizing<Vec<u64>>);
 
-impl Terms {
+impl ContactsTerms {
     /// What a set of `count` is padded to.
     pub fn padded(&self, count: usize) -> usize {
         let least = if self.by_circuit { 64 } else { 1024 };
@@ -65,7 +65,7 @@ impl Terms {
 
 impl Numbers {
     /// Reads numbers in E.164, such as +19055551234.
-    pub fn parse(texts: &[String], terms: &Terms) -> Result<Self> {
+    pub fn parse(texts: &[String], terms: &ContactsTerms) -> Result<Self> {
         let number = |text: &String| {
             let digits = text
                 .strip_prefix('+')

@@ -9,7 +9,7 @@ const LENGTH: f64 = 30.0;
 const WEAKEST_DBM: f64 = -105.0;
 const RANGE_DB: f64 = 75.0;
 
-/// The non-zero entries of a vector, as (column, value) by rising column.
+/// The non-zero elements of a vector, as (column, value) by rising column.
 pub type Fingerprint = Vec<(u16, u8)>;
 
 /// The fingerprint of the (column, dBm) readings taken at one place, from one scan or many.
@@ -30,10 +30,10 @@ pub fn encode(readings: impl IntoIterator<Item = (u16, f64)>) -> Fingerprint {
     let mut length = LENGTH;
     loop {
         let value = |power: f64| ((power / norm * length).round_ties_even() as u8).min(MAX_VALUE);
-        let entries = powers
+        let elements = powers
             .iter()
             .map(|(&column, &power)| (column, value(power)));
-        let fingerprint: Fingerprint = entries.filter(|entry| entry.1 > 0).collect();
+        let fingerprint: Fingerprint = elements.filter(|&(_, value)| value > 0).collect();
         if squared_length(&fingerprint) <= MAX_SQUARED_LENGTH {
             return fingerprint;
         }

@@ -19,7 +19,7 @@ pub struct Request<'a> {
 /// New steps go at the end: a step's number on the wire is its position.
 #[derive(Serialize, Deserialize)]
 pub enum Step<'a> {
-    /// Asks for a direct entry, and gets [`Opened`]. The nonce tells a new fix from a retry.
+    /// Asks for a direct fix's entry, and gets [`Opened`]. The nonce tells a new fix from a retry.
     Open { nonce: [u8; 16] },
     /// One OT per bit of the scan. Gets [`Shares`].
     Shares {
@@ -45,7 +45,7 @@ pub enum Step<'a> {
         #[serde(with = "serde_bytes")]
         ciphertexts: &'a [u8],
     },
-    /// Asks for the stock entry of one fix in a batch, and gets [`SlotOpened`].
+    /// Asks for the entry of one fix in a batch, and gets [`SlotOpened`].
     Slot { batch: EntryId, slot: u8 },
     /// One OT per bit of the device's input. Gets [`Circuit`].
     Circuit {
@@ -63,7 +63,7 @@ pub enum Step<'a> {
     },
 }
 
-/// A direct entry, and the platform's half of its base OTs.
+/// A direct fix's entry, and the platform's half of its base OTs.
 #[derive(Serialize, Deserialize)]
 pub struct Opened<'a> {
     pub entry: EntryId,
@@ -110,7 +110,7 @@ pub struct Batch<'a> {
     pub ciphertexts: &'a [u8],
 }
 
-/// A stock entry, the platform's half of its base OTs, and its continuation.
+/// A stocked fix's entry, the platform's half of its base OTs, and its continuation.
 #[derive(Serialize, Deserialize)]
 pub struct SlotOpened<'a> {
     pub entry: EntryId,

@@ -12,7 +12,7 @@
 //!
 //! The platform learns the venue, the time, and whether the scan heard anything on the map. The
 //! device learns the [`Layout`] and the nearest rows. A cheating device can offset the distances
-//! and so learn up to k·log2(M) bits of V per release, which is why releases are rationed.
+//! and so learn up to k·log2(M) bits of V per release, which is why releases have a quota.
 
 pub mod direct;
 mod encoding;

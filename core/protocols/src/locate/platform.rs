@@ -118,7 +118,7 @@ pub fn batch(
     }))
 }
 
-/// Moves the platform's share for one slot of a batch to a new stock entry.
+/// Moves the platform's share for one slot of a batch to a new entry, that of a stocked fix.
 pub fn slot(
     shape: Shape,
     (batch_secret, terms): (&Seed, BatchTerms),
@@ -139,7 +139,7 @@ pub fn slot(
     }))
 }
 
-/// Garbles a stock entry's circuit.
+/// Garbles a stocked fix's circuit.
 pub fn circuit(map: &RadioMap, secret: &Seed, transfer: &[u8]) -> Result<Vec<u8>> {
     let count = map.venue().shape().input_bits();
     let keys = sender(secret).extend(LABELS_ROUND, count, transfer)?;

@@ -28,7 +28,7 @@ impl RadioMap {
             require(rises && fits, || {
                 rule("must list one or more of the map's columns, rising")
             })?;
-            let in_range = row.iter().all(|entry| (1..=MAX_VALUE).contains(&entry.1));
+            let in_range = row.iter().all(|(_, value)| (1..=MAX_VALUE).contains(value));
             require(in_range, || rule("has a value outside 1 to 15"))?;
             let is_short = squared_length(row) <= MAX_SQUARED_LENGTH;
             require(is_short, || rule("has a squared length above 2047"))?;

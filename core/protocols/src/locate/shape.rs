@@ -14,12 +14,12 @@ pub const MAX_ACCESS_POINTS: usize = 8_000;
 /// The largest k.
 pub const MAX_NEIGHBOURS: usize = 7;
 
-/// A direct fix costs about five bytes per entry of the map.
-const MAX_DIRECT_ENTRIES: usize = 4_000_000;
+/// A direct fix costs about five bytes per element of the map.
+const MAX_DIRECT_ELEMENTS: usize = 4_000_000;
 
-/// The bits of a fingerprint's entry.
+/// The bits of a fingerprint's element.
 pub(super) const VALUE_BITS: usize = 4;
-/// The bits of a squared distance. Entries are not negative, so it is at most 2 × 2047.
+/// The bits of a squared distance. Elements are not negative, so it is at most 2 × 2047.
 pub(super) const DISTANCE_BITS: usize = 12;
 
 /// The sizes that both sides know.
@@ -51,7 +51,7 @@ impl Shape {
 
     /// Whether a device with no stock can get a fix.
     pub fn allows_direct(self) -> bool {
-        self.rows * self.columns <= MAX_DIRECT_ENTRIES
+        self.rows * self.columns <= MAX_DIRECT_ELEMENTS
     }
 
     /// The bytes of a direct fix in both directions, to within a kilobyte.

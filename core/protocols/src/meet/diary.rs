@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use zeroize::Zeroizing;
 
 use super::circuit::BITS;
-use super::{Area, Terms};
+use super::{Area, MeetingTerms};
 use crate::Result;
 use crate::error::require;
 
@@ -59,7 +59,7 @@ impl Place {
 
 impl Diary {
     /// The input to the circuit of these terms.
-    pub fn input(&self, terms: &Terms) -> Result<Zeroizing<Vec<bool>>> {
+    pub fn input(&self, terms: &MeetingTerms) -> Result<Zeroizing<Vec<bool>>> {
         let is_sound =
             |event: &Event| event.start <= event.end && event.place.is_none_or(Place::is_sound);
         require(

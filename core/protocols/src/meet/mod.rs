@@ -22,7 +22,7 @@ const MAX_SLOTS_WITH_AREA: usize = 2_976;
 
 /// The slots that are compared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct MeetingTerms {
     /// The time zone that the host chose them in. Only people and calendar readers need it.
     pub zone: String,
     /// The length of a slot, and of the meeting.
@@ -53,7 +53,7 @@ pub struct Meeting {
     pub near_next: [bool; 2],
 }
 
-impl Terms {
+impl MeetingTerms {
     /// The start of each slot, in Unix seconds.
     pub fn starts(&self) -> Vec<i64> {
         self.slots().map(|slot| slot.start).collect()

@@ -17,11 +17,11 @@ const MAX_LINK_BYTES: usize = 2_000;
 #[serde(rename_all = "kebab-case")]
 pub enum Ask {
     /// When to meet.
-    Meet(meet::Terms),
+    Meet(meet::MeetingTerms),
     /// The numbers that both have.
-    Contacts(contacts::Terms),
+    Contacts(contacts::ContactsTerms),
     /// The scalar product of two vectors.
-    Match(scalar_product::Terms),
+    Match(scalar_product::ProductTerms),
     /// The outputs of the Bristol Fashion file that has this SHA-256.
     Circuit(#[serde(with = "hex")] [u8; 32]),
 }
@@ -42,7 +42,7 @@ pub enum Source {
 
 /// What the guest agrees to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Terms {
+pub struct SessionTerms {
     /// The function.
     pub ask: Ask,
     /// Its triples, if it is a circuit.
@@ -57,10 +57,10 @@ pub struct Invitation {
     /// What authenticates the channel.
     pub secret: Zeroizing<Seed>,
     /// What is asked.
-    pub terms: Terms,
+    pub terms: SessionTerms,
 }
 
-impl Terms {
+impl SessionTerms {
     /// The feature's name.
     pub fn kind(&self) -> &'static str {
         match self.ask {

@@ -10,5 +10,5 @@ mod invitation;
 pub mod messages;
 
 pub use channel::{Channel, Greeting, Hello};
-pub use invitation::{Ask, Invitation, Source, Terms};
+pub use invitation::{Ask, Invitation, SessionTerms, Source};
 pub use veilway_gmw::{Peer, Role};

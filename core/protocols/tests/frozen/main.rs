@@ -11,7 +11,7 @@ use veilway_protocols::face::{self, device::Probing, platform::Enrolled};
 use veilway_protocols::locate::platform::{self, BatchTerms};
 use veilway_protocols::locate::{self, Layout, Place, RadioMap, direct, stock};
 use veilway_protocols::session::deal::{self, Order, Plan};
-use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, Source, Terms};
+use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, SessionTerms, Source};
 use veilway_protocols::{Result, meet, wire};
 
 const FROZEN: &str = include_str!("../frozen.txt");
@@ -199,7 +199,7 @@ fn a_face_login() -> Result<()> {
 
 #[test]
 fn a_session() -> Result<()> {
-    let terms = Terms {
+    let terms = SessionTerms {
         ask: Ask::Circuit([3; 32]),
         triples: Source::Authenticated,
     };

@@ -6,7 +6,7 @@ use veilway_protocols::quote::provider::{NodeKey, seal_note};
 use veilway_protocols::quote::report::Reporting;
 use veilway_protocols::quote::voucher::VoucherKeys;
 use veilway_protocols::quote::{self, Leg, Provider, Scheme, certificate, price};
-use veilway_protocols::scalar_product::{self, Query, Terms};
+use veilway_protocols::scalar_product::{self, ProductTerms, Query};
 use veilway_protocols::{Error, Result, Seed, session, wire};
 use veilway_seal::{Parameters, PublicKey, Purpose, SecretKey};
 
@@ -182,7 +182,7 @@ fn a_report() -> Result<()> {
 #[test]
 fn a_match() -> Result<()> {
     for (bytes, name) in [(false, "bits"), (true, "bytes")] {
-        let terms = Terms { length: 3, bytes };
+        let terms = ProductTerms { length: 3, bytes };
         let (state, query) = Query::new(terms, &[1, 0, 1], &[2; 32])?;
         let answer = scalar_product::answer(terms, &[1, 1, 1], &query, &[3; 32])?;
         let step = session::messages::Step::Provider {

@@ -8,7 +8,7 @@ use veilway_protocols::face::{Enrolment, Invitation};
 use veilway_protocols::{EntryId, Seed, check_text, wire};
 use zeroize::Zeroizing;
 
-use crate::{Client, Error, Operation, Result, check_name, random};
+use crate::{Client, Error, Operation, Result, check_environment, check_name, random};
 use keyring::Keyring;
 use session::Session;
 
@@ -101,6 +101,7 @@ pub fn attest(
     user: &str,
     signing_key: &Seed,
 ) -> Result<Vec<u8>> {
+    check_environment()?;
     let attest = || {
         let enrolment = wire::decode::<Invitation>(request)?.enrolment(embedding, &random())?;
         Ok(wire::encode(&enrolment.attest(user, signing_key)?))

@@ -1,14 +1,14 @@
 //! Positioning in one venue.
 
 mod session;
-mod shelf;
+mod stock;
 
 use veilway_protocols::locate::Fix;
 
 use crate::http::Platform;
 use crate::{Client, Error, FULL_BATCH, Operation, Result, check_name};
 use session::Session;
-use shelf::{Item, Shelf};
+use stock::{Item, Stock};
 
 /// The most fixes that a venue's stock holds. Each takes about 2 KB per reference point.
 pub const MAX_STOCK: usize = 1000;
@@ -65,14 +65,14 @@ impl Venue {
 
     /// The fixes in stock, as far as the device knows.
     pub fn stock(&self) -> Result<usize> {
-        let shelf = self.shelf();
-        shelf
+        let stock = self.open_stock();
+        stock
             .layout()?
-            .map_or(Ok(0), |layout| shelf.count(Item::Fix, &layout))
+            .map_or(Ok(0), |layout| stock.count(Item::Fix, &layout))
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::new(&self.client, &self.name)
+    fn open_stock(&self) -> Stock {
+        Stock::new(&self.client, &self.name)
     }
 
     fn session<T>(&self, host: crate::machine::Host<T>) -> Session<T> {
@@ -81,7 +81,7 @@ impl Venue {
                 client: self.client.clone(),
                 host,
             },
-            shelf: self.shelf(),
+            stock: self.open_stock(),
             path: format!("/v1/venues/{}", self.name),
         }
     }

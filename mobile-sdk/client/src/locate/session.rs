@@ -10,7 +10,7 @@ use veilway_protocols::wire;
 use zeroize::Zeroizing;
 
 use super::Located;
-use super::shelf::{Item, Shelf, version};
+use super::stock::{Item, Stock, version};
 use crate::http::Platform;
 use crate::{Error, Result, Step, random};
 
@@ -26,7 +26,7 @@ const PAILLIER_KEY: &str = "paillier-key";
 
 pub(super) struct Session<T> {
     pub platform: Platform<T>,
-    pub shelf: Shelf,
+    pub stock: Stock,
     pub path: String,
 }
 
@@ -50,7 +50,7 @@ impl<T> Session<T> {
     }
 
     async fn fix(&self, venue: &Venue, fingerprint: &Fingerprint) -> Result<Located> {
-        let stocked = match self.shelf.take(Item::Fix, venue)? {
+        let stocked = match self.stock.take(Item::Fix, venue)? {
             Some(stocked) => stocked,
             None if venue.shape().allows_direct() => {
                 let fix = self.locate_directly(venue, fingerprint).await?;
@@ -60,7 +60,7 @@ impl<T> Session<T> {
                 });
             }
             None => {
-                let slot = self.shelf.take(Item::Slot, venue)?;
+                let slot = self.stock.take(Item::Slot, venue)?;
                 self.garble(venue, slot.ok_or(Error::StockRequired)?)
                     .await?
             }
@@ -73,26 +73,26 @@ impl<T> Session<T> {
 
     pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
         // An app that tops up before going in should learn here that its stock is stale.
-        self.refresh(self.shelf.layout()?).await?;
+        self.refresh(self.stock.layout()?).await?;
         self.with_current_map(|venue, _| async move {
-            let start = self.shelf.count(Item::Fix, &venue)?;
+            let start = self.stock.count(Item::Fix, &venue)?;
             for done in start..total {
                 self.platform
                     .host
                     .suspend(Step::Progress { done, total })
                     .await;
-                let slot = match self.shelf.take(Item::Slot, &venue)? {
+                let slot = match self.stock.take(Item::Slot, &venue)? {
                     Some(slot) => slot,
                     None => self.make_batch(&venue, batch).await?,
                 };
                 let fix = self.garble(&venue, slot).await?;
-                self.shelf.put(Item::Fix, &venue, fix.expires, &fix)?;
+                self.stock.put(Item::Fix, &venue, fix.expires, &fix)?;
             }
             self.platform
                 .host
                 .suspend(Step::Progress { done: total, total })
                 .await;
-            self.shelf.count(Item::Fix, &venue)
+            self.stock.count(Item::Fix, &venue)
         })
         .await
     }
@@ -102,7 +102,7 @@ impl<T> Session<T> {
     where
         F: Future<Output = Result<R>>,
     {
-        let mut venue = match self.shelf.layout()? {
+        let mut venue = match self.stock.layout()? {
             Some(venue) => venue,
             None => self.refresh(None).await?,
         };
@@ -139,7 +139,7 @@ impl<T> Session<T> {
         ) {
             (None, Some(known)) => Ok(known),
             (bytes, _) => self
-                .shelf
+                .stock
                 .replace_layout(wire::decode(&bytes.unwrap_or_default())?),
         }
     }
@@ -151,14 +151,14 @@ impl<T> Session<T> {
         Ok(state.finish(&self.step("release", request).await?)?)
     }
 
-    /// Shelves all of a new batch but one slot, which it returns.
+    /// Stores all of a new batch but one slot, which it returns.
     async fn make_batch(&self, venue: &Venue, fixes: u8) -> Result<Slot> {
         let key = self.paillier_key()?;
         let (state, request) = Batching::new(venue, &key, fixes, &random())?;
         let path = format!("{}/locate/batch", self.path);
         let mut slots = state.finish(&self.platform.job(path, request, BATCH_ALLOWANCE).await?)?;
         for slot in slots.drain(1..) {
-            self.shelf.put(Item::Slot, venue, slot.expires, &slot)?;
+            self.stock.put(Item::Slot, venue, slot.expires, &slot)?;
         }
         Ok(slots.remove(0))
     }
@@ -174,7 +174,7 @@ impl<T> Session<T> {
     async fn stock_step(&self, name: &str, request: Vec<u8>, expires: u64) -> Result<Vec<u8>> {
         let reply = self.step(name, request).await;
         if reply.as_ref().is_err_and(Error::is_void) {
-            self.shelf.discard_until(expires)?;
+            self.stock.discard_until(expires)?;
         }
         reply
     }

@@ -97,7 +97,7 @@ pub(super) async fn run<T: Send>(
 }
 
 impl<'a, T: Send> Run<'a, T> {
-    async fn meet(&self, terms: &meet::Terms, diary: &Diary) -> Result<Output> {
+    async fn meet(&self, terms: &meet::MeetingTerms, diary: &Diary) -> Result<Output> {
         let (input, starts) = (
             diary.input(terms).map_err(Error::invalid_input)?,
             terms.starts(),
@@ -120,7 +120,11 @@ impl<'a, T: Send> Run<'a, T> {
         })
     }
 
-    async fn contacts(&self, terms: &contacts::Terms, numbers: &Numbers) -> Result<Vec<u64>> {
+    async fn contacts(
+        &self,
+        terms: &contacts::ContactsTerms,
+        numbers: &Numbers,
+    ) -> Result<Vec<u64>> {
         let (size, seed) = (terms.padded(numbers.0.len()), random());
         let mut link = match terms.by_circuit {
             true => self.connect_for_circuit(size).await?,
@@ -155,7 +159,7 @@ impl<'a, T: Send> Run<'a, T> {
     }
 
     /// Each side works the product out for itself.
-    async fn product(&self, terms: scalar_product::Terms, vector: &[u8]) -> Result<Output> {
+    async fn product(&self, terms: scalar_product::ProductTerms, vector: &[u8]) -> Result<Output> {
         let (query, message) =
             scalar_product::Query::new(terms, vector, &random()).map_err(Error::invalid_input)?;
         let mut link = self.connect(0).await?;
@@ -251,7 +255,7 @@ impl<'a, T: Send> Run<'a, T> {
     }
 
     async fn connect(&self, size: usize) -> Result<Link<'a, T>> {
-        // A second run would escape the pair's ration, and meet the first one's messages.
+        // A second run would escape the pair's quota, and meet the first one's messages.
         if self.session.role() == Role::Host && self.session.has_run.swap(true, Ordering::Relaxed) {
             return Err(Error::InvalidInput(
                 "an invitation serves one run: make a new one".into(),

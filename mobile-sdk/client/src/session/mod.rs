@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use veilway_protocols::session::messages::{Admitted, Step};
-use veilway_protocols::session::{Invitation, Role, Terms};
+use veilway_protocols::session::{Invitation, Role, SessionTerms};
 use veilway_protocols::wire;
 
 use crate::{Client, Error, Operation, Result, check_seconds, random};
@@ -40,7 +40,7 @@ pub struct RunOptions {
 
 impl Client {
     /// Starts a session on these terms, as its host.
-    pub fn invite(&self, terms: Terms) -> Result<Operation<Session>> {
+    pub fn invite(&self, terms: SessionTerms) -> Result<Operation<Session>> {
         terms.check().map_err(Error::invalid_input)?;
         Ok(self.start(|platform| async move {
             let reply = platform
@@ -86,7 +86,7 @@ impl Session {
     }
 
     /// What is asked.
-    pub fn terms(&self) -> &Terms {
+    pub fn terms(&self) -> &SessionTerms {
         &self.invitation.terms
     }
 

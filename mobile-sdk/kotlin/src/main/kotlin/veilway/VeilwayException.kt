@@ -43,7 +43,7 @@ public sealed class VeilwayException(message: String) : Exception(message) {
     /** The other device or the relay broke the protocol, and the run gave no output. */
     public class Aborted(message: String) : VeilwayException(message)
 
-    /** A ration is used up, and is renewed in [retryAfter] seconds. */
+    /** A quota is used up, and is renewed in [retryAfter] seconds. */
     public class Quota(message: String, public val retryAfter: Long) : VeilwayException(message)
 
     /** Retries ran out. The same call may well work later. */

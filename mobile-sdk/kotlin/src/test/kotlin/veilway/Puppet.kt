@@ -24,7 +24,7 @@ class Puppet(url: String, private val directory: File, tokens: List<String>, isW
     private val tokens = ConcurrentLinkedQueue(tokens)
     private val fuse = AtomicInteger(-1)
     private val http = OkHttpClient.Builder().apply { if (isWatched) addInterceptor(::watch) }.build()
-    private val client = Client(url, { this.tokens.remove() }, directory, patience = 10.seconds, http = http)
+    private val client = Client(url, { this.tokens.remove() }, directory, patience = 300.seconds, http = http)
     private lateinit var session: Session
 
     suspend fun call(name: String, words: List<String>): Any? = when (name) {

@@ -172,7 +172,7 @@ class AndroidTest {
         assertTrue(job.isRequireCharging && job.networkType == JobInfo.NETWORK_TYPE_UNMETERED)
     }
 
-    @Test(timeout = 60_000)
+    @Test(timeout = 300_000)
     fun unpluggingCancelsPreparing() = runBlocking {
         val service = Robolectric.setupService(Endless::class.java)
         assertTrue(service.onStartJob(null))

@@ -1,0 +1,94 @@
+"""The options of both `venue` and `demo locate`."""
+
+import functools
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+from veilway_core import locate
+from veilway_platform.locate.surveys.columns import ReadOptions
+from veilway_platform.locate.surveys.importing import MapOptions
+
+from veilway_cli.api import Command
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+_ROLES = {
+    "x": "the first coordinate, or the longitude",
+    "y": "the second coordinate, or the latitude",
+    "floor": "the floor",
+    "building": "the building",
+    "id": "a long table's access point",
+    "signal": "a long table's dBm",
+    "scan": "what groups a long table's rows into scans",
+}
+
+
+def with_read_options(command: Command) -> Command:
+    """Adds an option for each field of `ReadOptions`, and passes them as `read_options`."""
+
+    @functools.wraps(command)
+    def run(*arguments: Any, **given: Any) -> None:
+        read_options = ReadOptions(
+            columns={role: name for role in _ROLES if (name := given.pop(f"{role}_column"))},
+            ignored=given.pop("ignored"),
+            not_heard=given.pop("not_heard"),
+            decimal_mark=given.pop("decimal_mark"),
+            access_points=given.pop("access_points"),
+        )
+        command(*arguments, read_options=read_options, **given)
+
+    options = [
+        click.option(
+            "--access-points", type=FILE, help="A table of each column's BSSID or beacon id."
+        ),
+        *(
+            click.option(f"--{role}-column", metavar="NAME", help=f"The column with {meaning}.")
+            for role, meaning in _ROLES.items()
+        ),
+        click.option(
+            "--ignore-column", "ignored", metavar="NAME", multiple=True, help="A column to skip."
+        ),
+        click.option(
+            "--not-heard", type=float, multiple=True, help="Another value for 'not heard'."
+        ),
+        click.option(
+            "--decimal-mark", type=click.Choice([".", ","]), help="If the file leaves doubt."
+        ),
+    ]
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), run)
+
+
+def with_map_options(command: Command) -> Command:
+    """Adds an option for each field of `MapOptions`, and passes them as `map_options`."""
+
+    @click.option(
+        "--neighbours",
+        "-k",
+        default=MapOptions.neighbours,
+        show_default=True,
+        type=click.IntRange(1, locate.MAX_NEIGHBOURS),
+        help="The reference points that a fix averages.",
+    )
+    @click.option(
+        "--max-access-points",
+        type=click.IntRange(1, locate.MAX_ACCESS_POINTS),
+        help="Keep only the strongest, for smaller fixes.",
+    )
+    @click.option(
+        "--grid",
+        type=click.FloatRange(0.01, 1e4),
+        help="Merge places into squares this many metres wide.",
+    )
+    @click.option(
+        "--units",
+        type=click.Choice(["metres", "degrees"], case_sensitive=False),
+        help="The coordinates' units.  [default: told by their values]",
+    )
+    @functools.wraps(command)
+    def run(*arguments: Any, **given: Any) -> None:
+        map_options = MapOptions(**{name: given.pop(name) for name in asdict(MapOptions())})
+        command(*arguments, map_options=map_options, **given)
+
+    return run

@@ -1,0 +1,1 @@
+"""The operator's command line for providers."""

@@ -1,0 +1,48 @@
+"""Output. Users' text goes out as text: no markup is read, and no control code passed on."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+
+import click
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def say(text: str, *, aside: bool = False) -> None:
+    """`aside` is for standard error."""
+    click.echo(printable(text), err=aside)
+
+
+def warn(text: str) -> None:
+    say(f"Warning: {text}", aside=True)
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, indent=2, allow_nan=False))
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(*headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*("" if cell is None else printable(str(cell)) for cell in row))
+    # A wide console wraps where the terminal does, and so never shortens a value.
+    Console(markup=False, highlight=False, emoji=False, width=1_000).print(table)
+
+
+def progress_bar() -> Progress:
+    columns = (
+        TextColumn("{task.description}"),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeElapsedColumn(),
+    )
+    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+
+
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

@@ -1,0 +1,1 @@
+"""A provider's part in quotes, invoices and reports."""

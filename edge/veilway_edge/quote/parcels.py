@@ -1,0 +1,50 @@
+"""What a device seals to a provider, and the notes that go back to it."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+from veilway_core import ProtocolError
+from veilway_core.providers import NodeKey, seal_note
+from veilway_core.tasks import Answer, Failure
+
+from veilway_edge.fares import FareError
+from veilway_edge.provider import Provider
+
+HexKey = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+
+
+class Parcel(msgspec.Struct):
+    """What an order and a bill both have."""
+
+    reply_key: HexKey
+    currency: str
+
+    def require_currency(self, own: str) -> None:
+        if self.currency != own:
+            raise FareError("currency", f"it charges in {own}, and currencies cannot be mixed")
+
+    def note(self, content: dict[str, object]) -> bytes:
+        """Only the device can read it, and all are of one size."""
+        return seal_note(bytes.fromhex(self.reply_key), msgspec.json.encode(content))
+
+    def refusal_note(self, error: FareError) -> bytes:
+        return self.note({"code": error.code[:64], "detail": str(error)[:450]})
+
+    def refusal(self, error: FareError) -> Answer:
+        """The platform learns that it is one, though not why."""
+        return Answer(failure=Failure.REFUSED, note=self.refusal_note(error))
+
+
+class WrongKeyError(Exception):
+    """What was sealed to this provider opens under none of its keys."""
+
+
+def open_parcel(provider: Provider, attempt: Callable[[NodeKey], bytes]) -> tuple[NodeKey, bytes]:
+    for key in provider.keys:
+        try:
+            return key, attempt(key)
+        except ProtocolError:
+            continue
+    raise WrongKeyError

@@ -1,0 +1,1 @@
+"""The parties around a running platform, as tests, benchmarks and samples play them."""

@@ -1,0 +1,1 @@
+"""Each private result, computed in the clear by code that the product does not share."""

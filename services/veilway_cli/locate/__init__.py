@@ -1,1 +1,0 @@
-"""Surveys, venues and the positioning demo."""

@@ -1,1 +1,0 @@
-"""The command line of providers, their edge nodes, and quotes."""

@@ -1,1 +1,0 @@
-"""The demos of sessions between two devices."""

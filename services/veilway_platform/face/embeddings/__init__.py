@@ -1,0 +1,1 @@
+"""Reads known people's faces, and calibrates face login on them."""

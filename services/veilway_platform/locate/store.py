@@ -1,0 +1,150 @@
+"""Each venue's current map. Only that one is kept, so a new version voids all older stock."""
+
+import hashlib
+import secrets
+import time
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Executable, Row, select, text
+from veilway_core import ProtocolError, locate
+
+from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Venue
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.settings import Settings
+from veilway_platform.store.database import Database
+from veilway_platform.store.schema import owned, venues
+
+_SUMMARY = venues.c[tuple(Venue.model_fields)]
+_STATE = text("""
+    SELECT version, fixes_per_device, fixes_per_venue FROM venues
+    WHERE tenant = :tenant AND name = :name
+""")
+
+
+class VenueQuotas(NamedTuple):
+    fixes_per_device: int
+    fixes_per_venue: int
+
+
+class VenueState(NamedTuple):
+    """What each step of a fix checks."""
+
+    map_version: bytes
+    quotas: VenueQuotas
+
+
+class LoadedMap(NamedTuple):
+    radio_map: locate.RadioMap
+    memory_bytes: int
+    """About what the map and its circuit take."""
+
+
+class Venues:
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._settings = settings
+
+    def put(self, tenant: str, name: str, document: RadioMap) -> Venue:
+        """Creates or replaces a map. An unchanged one keeps its version, so stock stays good."""
+        version = secrets.token_bytes(16)
+        try:
+            layout, signals = document.compile(version).dump()
+        except ProtocolError as error:
+            raise ProblemError(Code.INVALID, str(error)) from error
+        values = {
+            "version": version,
+            "digest": hashlib.sha256(document.model_dump_json().encode()).digest(),
+            "updated_at": int(time.time()),
+            "units": document.units,
+            "reference_points": len(document.reference_points),
+            "access_points": len(document.access_points),
+            "neighbours": document.neighbours,
+            "layout": layout,
+            "signals": signals,
+        }
+        insert = self._database.insert(venues).values(tenant=tenant, name=name, **values)
+        upsert = insert.on_conflict_do_update(
+            index_elements=["tenant", "name"],
+            set_={column: insert.excluded[column] for column in values},
+            where=venues.c.digest != insert.excluded.digest,
+        )
+        with self._database.write() as connection:
+            connection.execute(upsert)
+        return self.get(tenant, name)
+
+    def get(self, tenant: str, name: str) -> Venue:
+        return self._document(self._one(name, select(*_SUMMARY).where(_named(tenant, name))))
+
+    def all(self, tenant: str) -> list[Venue]:
+        query = select(*_SUMMARY).where(owned(venues, tenant)).order_by(venues.c.name)
+        with self._database.read() as connection:
+            return [self._document(row) for row in connection.execute(query)]
+
+    def state(self, tenant: str, name: str) -> VenueState:
+        row = self._one(name, _STATE, {"tenant": tenant, "name": name})
+        return VenueState(row.version, VenueQuotas(**self._quotas(row)))
+
+    def layout(self, tenant: str, name: str) -> tuple[bytes, bytes]:
+        """The map's version, and the part of it that devices get."""
+        row = self._one(name, select(venues.c.version, venues.c.layout).where(_named(tenant, name)))
+        return row.version, row.layout
+
+    def load(self, tenant: str, name: str, version: bytes) -> LoadedMap:
+        row = self._one(name, select(venues).where(_named(tenant, name)))
+        if row.version != version:
+            raise ProblemError(Code.STALE_MAP)
+        circuit = row.reference_points * (1_500 + 500 * row.neighbours)
+        size = circuit + 8 * len(row.layout) + 2 * len(row.signals)
+        return LoadedMap(locate.RadioMap.load(row.layout, row.signals), size)
+
+    def radio_map(self, tenant: str, name: str) -> RadioMap:
+        row = self._one(name, select(venues).where(_named(tenant, name)))
+        stored = locate.RadioMap.load(row.layout, row.signals)
+        points = zip(stored.places, stored.rows, strict=True)
+        return RadioMap(
+            access_points=stored.access_points,
+            reference_points=[
+                ReferencePoint(
+                    x=x, y=y, floor=floor, building=building, columns=columns, values=values
+                )
+                for (x, y, floor, building), (columns, values) in points
+            ],
+            neighbours=stored.neighbours,
+            units=row.units,
+        )
+
+    def set_quotas(self, tenant: str, name: str, quotas: Quotas) -> Venue:
+        with self._database.write() as connection:
+            connection.execute(venues.update().where(_named(tenant, name)).values(vars(quotas)))
+        return self.get(tenant, name)
+
+    def delete(self, tenant: str, name: str) -> None:
+        with self._database.write() as connection:
+            if not connection.execute(venues.delete().where(_named(tenant, name))).rowcount:
+                raise _missing(name)
+
+    def _one(self, name: str, query: Executable, values: dict[str, str] | None = None) -> Row[Any]:
+        with self._database.read() as connection:
+            row = connection.execute(query, values).first()
+        if row is None:
+            raise _missing(name)
+        return row
+
+    def _quotas(self, row: Row[Any]) -> dict[str, int]:
+        own = {name: getattr(row, name) for name in Quotas.model_fields}
+        return {
+            name: getattr(self._settings, name) if own[name] is None else own[name] for name in own
+        }
+
+    def _document(self, row: Row[Any]) -> Venue:
+        return Venue.model_validate(
+            {**row._mapping, **self._quotas(row), "version": row.version.hex()}
+        )
+
+
+def _named(tenant: str, name: str) -> ColumnElement[bool]:
+    return owned(venues, tenant) & (venues.c.name == name)
+
+
+def _missing(name: str) -> ProblemError:
+    return ProblemError(Code.NOT_FOUND, f"there is no venue called {name}")

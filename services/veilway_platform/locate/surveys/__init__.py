@@ -1,0 +1,1 @@
+"""Reads surveys as people save them, and makes radio maps of them."""

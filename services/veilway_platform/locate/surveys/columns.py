@@ -1,0 +1,89 @@
+"""Which column of a survey holds what, and the options that say so when its name does not."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from veilway_files import InputError
+from veilway_files.table import Table, plain
+from veilway_files.wording import some
+
+# Each role's usual names, best first. Two columns in one group are ambiguous.
+_USUAL = {
+    "id": ["bssid mac macaddress", "beacon beaconid accesspoint ap apid apmac uuid transmitter"],
+    "signal": ["rss rssi dbm rssidbm rssdbm signal signaldbm signalstrength signallevel", "level"],
+    "x": ["x xm posx xpos xcoord coordx xcoordinate easting longitude lon lng long"],
+    "y": ["y ym posy ypos ycoord coordy ycoordinate northing latitude lat"],
+    "floor": ["floor floorid floornumber floorname storey story", "level", "z zm posz"],
+    "building": ["building buildingid buildingname"],
+    "scan": ["scan scanid scannumber fingerprint fingerprintid sample sampleid measurementid"],
+    "time": ["timestamp", "datetime", "time"],
+}
+_LONG_ONLY = ("id", "signal", "scan", "time")
+
+_MAC = r"([0-9a-f]{2}[:.-]?){5}[0-9a-f]{2}"
+_UUID = r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
+_BROADCAST = re.compile(rf"{_MAC}|{_UUID}.*|[0-9a-f]{{20}}[:-]?[0-9a-f]{{12}}", re.IGNORECASE)
+_NUMBERED = re.compile(r"(wap|ap|mac|bssid|beacon|b|ble|wifi|rssi?)\d+")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a survey's files."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    """By role, such as `x` or `signal`, the name of its column."""
+    ignored: tuple[str, ...] = ()
+    not_heard: tuple[float, ...] = ()
+    decimal_mark: str | None = None
+    access_points: Path | None = None
+
+
+def is_broadcast(name: str) -> bool:
+    """Whether a phone's scan could hold this name: a BSSID, or a beacon's id."""
+    return bool(_BROADCAST.fullmatch(name.strip()))
+
+
+def is_access_point(name: str) -> bool:
+    return is_broadcast(name) or bool(_NUMBERED.fullmatch(plain(name)))
+
+
+def candidates(names: list[str], role: str, options: ReadOptions) -> list[int]:
+    """The columns that could have `role`: the one that an option names, or the best group's."""
+    keys = [plain(name) for name in names]
+    if wanted := options.columns.get(role):
+        exact = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
+        return exact or [index for index, key in enumerate(keys) if key and key == plain(wanted)]
+    taken = {plain(name) for name in (*options.ignored, *options.columns.values())}
+    for group in _USUAL[role]:
+        usual = set(group.split()) - taken
+        if found := [index for index, key in enumerate(keys) if key in usual]:
+            return found
+    return []
+
+
+def has_roles(names: list[str], options: ReadOptions, *roles: str) -> bool:
+    return all(candidates(names, role, options) for role in roles)
+
+
+def find_roles(table: Table, options: ReadOptions, *, is_long: bool) -> dict[str, int]:
+    """The column of each role that the table has."""
+    roles: dict[str, int] = {}
+    for role in (role for role in _USUAL if is_long or role not in _LONG_ONLY):
+        free = ["" if index in roles.values() else name for index, name in enumerate(table.names)]
+        found = candidates(free, role, options)
+        if len(found) > 1 and role != "time":
+            rivals = some([table.names[index] for index in found])
+            raise InputError(f"{table.path}: {rivals} could each be {role}: give --{role}-column")
+        if found:
+            roles[role] = found[0]
+    return roles
+
+
+def require_named(table: Table, options: ReadOptions, roles: dict[str, int]) -> None:
+    """An option that names no column must not pass in silence."""
+    for role, name in options.columns.items():
+        if role not in roles and (role not in _LONG_ONLY or "id" in roles):
+            raise InputError(
+                f"{table.path} has no column {name!r} for --{role}-column, only {some(table.names)}"
+            )

@@ -1,0 +1,45 @@
+"""Metres and degrees."""
+
+import math
+import statistics
+from collections.abc import Sequence
+
+from veilway_files import InputError
+
+from veilway_platform.locate.documents import Units
+from veilway_platform.locate.surveys.cells import Place
+
+_METRES_PER_DEGREE = 6_371_008.8 * math.pi / 180
+
+# Surveyed places are metres apart: never 5 mm, and never the 550 m of this many degrees.
+_DEGREE_SPACING = 0.005
+
+
+def tell_units(places: Sequence[Place], given: Units | None) -> Units:
+    """By the values. Column names mislead: some surveys keep metres under LONGITUDE."""
+    points = sorted({(place.x, place.y) for place in places})
+    on_earth = all(abs(x) <= 180 and abs(y) <= 90 for x, y in points)
+    if given == "metres" or (given is None and not _is_dense(points)):
+        return "metres"
+    if not on_earth:
+        raise InputError(
+            "the positions seem to be degrees, but x is no longitude or y no latitude: "
+            "choose the columns with --x-column and --y-column, or give --units metres"
+        )
+    return "degrees"
+
+
+def to_metres(place: Place, origin: Place, units: Units) -> tuple[float, float]:
+    """East and north of `origin`. Over a venue, the Earth is flat enough."""
+    east, north = place.x - origin.x, place.y - origin.y
+    if units == "metres":
+        return east, north
+    return east * _METRES_PER_DEGREE * math.cos(math.radians(origin.y)), north * _METRES_PER_DEGREE
+
+
+def _is_dense(points: list[tuple[float, float]]) -> bool:
+    if len(points) < 2:
+        return False
+    sample = points[:: len(points) // 15 + 1]
+    gaps = (min(math.dist(point, other) for other in points if other != point) for point in sample)
+    return statistics.median(gaps) < _DEGREE_SPACING

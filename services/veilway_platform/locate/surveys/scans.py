@@ -1,0 +1,45 @@
+"""Scans as they were read from a file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from veilway_files import InputError
+
+from veilway_platform.locate.surveys.cells import Place
+
+MAX_SCANS = 500_000
+MAX_READINGS = 10_000_000
+MAX_NAMES = 100_000
+
+Readings = dict[int, float]
+"""The dBm of each access point that was heard, by its position in `names`."""
+
+
+@dataclass
+class Scans:
+    path: Path
+    names: list[str]
+    readings: list[Readings] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list)
+    """One per scan, or none at all."""
+    ignored: list[str] = field(default_factory=list)
+    """The columns that held neither a place nor signals."""
+    notes: list[str] = field(default_factory=list)
+    widths: range | None = None
+    """With no header: how many columns there could be, as blank ones at the end may not count."""
+    _total: int = 0
+
+    def count(self, readings: int) -> None:
+        """Call this as the file is read, so that one over a limit is refused early."""
+        self._total += readings
+        for what, count, limit in (
+            ("scans", len(self.readings), MAX_SCANS),
+            ("readings", self._total, MAX_READINGS),
+            ("access points", len(self.names), MAX_NAMES),
+        ):
+            if count > limit:
+                raise InputError(f"{self.path} is over the limit of {limit:,} {what}")
+
+    def scan(self, index: int) -> dict[str, float]:
+        """One scan, as an app would pass it to the SDK."""
+        return {self.names[column]: dbm for column, dbm in self.readings[index].items()}

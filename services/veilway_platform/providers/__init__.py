@@ -1,0 +1,1 @@
+"""Providers: who they are, and how features ask their edge nodes."""

@@ -1,0 +1,28 @@
+"""The smartcard applet, in jCardSim."""
+
+import subprocess
+from contextlib import contextmanager
+
+from infra.java import java, maven
+from infra.tools import ROOT
+
+APPLET = ROOT / "mobile-sdk/applet"
+
+
+@contextmanager
+def simulated_card():
+    """A function from a command to the card's reply."""
+    maven(APPLET / "pom.xml", "test-compile", "dependency:copy-dependencies")
+    paths = ":".join(
+        str(APPLET / "target" / one) for one in ("classes", "test-classes", "dependency/*")
+    )
+    command = [java(), "-cp", paths, "veilway.applet.SimulatedCard"]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as card:
+
+        def ask(apdu):
+            print(apdu.hex(), file=card.stdin, flush=True)
+            return bytes.fromhex(card.stdout.readline())
+
+        yield ask
