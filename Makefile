@@ -6,6 +6,7 @@ IMAGE ?= localhost/veilway:0.1.0
 ENGINE ?= $(firstword $(foreach one,docker podman buildah,$(shell $(one) info >/dev/null 2>&1 && echo $(one))))
 BIN := .venv/bin
 RELEASE_1 := 736bb0f
+PACKAGE_TARGET := build/package-target
 
 # A Rust that is new enough is used as it is. Otherwise one is fetched into .tools.
 HAS_RUST := $(shell cargo --version 2>/dev/null | awk -F '[ .]' '$$2 > 1 || $$3 >= 93 { print "yes" }')
@@ -23,8 +24,8 @@ KOTLIN := $(shell find mobile-sdk/bridge mobile-sdk/kotlin/src mobile-sdk/kotlin
 # These have no tests, and take long to build.
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bindgen
 
-.PHONY: help install demo test check bench up down jar sample aar xcframework arm prerequisites
-.PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust test-release loadtest fuzz
+.PHONY: help install demo test check bench package up down jar sample aar xcframework arm prerequisites
+.PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust test-release loadtest fuzz check-fuzz
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -34,9 +35,8 @@ install: .venv/.installed .venv/openfhe/.complete ## Build .venv/bin/veilway, wi
 demo: install ## Run each feature on generated samples, with plots in build/
 	$(BIN)/veilway demo --plot-dir build
 
-# Batches and refills lower their own priority, and would starve beside other tests unless all do.
 test: .venv/.requirements $(RUST) ## Run the tests, on real servers that it starts and stops; ALL=1 adds the slow ones
-	@nice -n 19 $(MAKE) --no-print-directory -j2 test-python test-rust
+	@$(MAKE) --no-print-directory -j2 test-python test-rust
 
 # These two do nothing if Rust has yet to be fetched.
 build-bindgen:
@@ -52,12 +52,12 @@ test-rust: $(RUST)
 test-python: install jar
 	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore tests/release $(if $(ALL),,-m 'not slow')
 
+# Release 1's batches and refills lower their own priority, and would starve unless all processes do.
 test-release: install .tools/release-1/.complete ## Run release 1's SDK, edge node and pods beside today's
 	nice -n 19 $(BIN)/pytest -n 2 --dist loadfile tests/release
 
-check: install ## Run the linters and the type checker
+check: install check-fuzz ## Run the linters and the type checker
 	$(CARGO) fmt --all --check
-	$(WITH_RUST) rustfmt --check --edition 2024 core/fuzz/targets/*.rs
 	PYO3_PYTHON="$(CURDIR)/$(BIN)/python" $(CARGO) clippy --workspace --exclude veilway-bindgen --all-targets --locked --quiet -- -D warnings
 	$(BIN)/ruff format --check
 	$(BIN)/ruff check
@@ -66,6 +66,13 @@ check: install ## Run the linters and the type checker
 	$(BIN)/python -m infra.mobile ktlint
 	$(BIN)/python -m infra.tools helm
 	.tools/helm/bin/helm lint --quiet --strict charts/veilway
+
+# The fuzz targets are a workspace of their own. A copy of the lock file gives them this one's
+# versions, so that what has been checked in target/ serves both.
+check-fuzz: $(RUST)
+	cp Cargo.lock core/fuzz
+	$(CARGO) fmt --manifest-path core/fuzz/Cargo.toml --check
+	$(CARGO) clippy --manifest-path core/fuzz/Cargo.toml --target-dir target --no-default-features --quiet -- -D warnings
 
 bench: install jar .tools/peers/.complete ## Measure against peers, and write build/bench.json
 	$(CARGO) build --release --locked --quiet --example measure --example host -p veilway-protocols -p veilway-client
@@ -84,6 +91,21 @@ fuzz: ## Fuzz each parser for DURATION seconds, with cargo-fuzz
 		cargo fuzz run --fuzz-dir core/fuzz --sanitizer none --codegen-units 16 $$target -- \
 			-max_total_time=$(or $(DURATION),60) -timeout=10 -rss_limit_mb=2000 -verbosity=0 -print_final_stats=1 || exit 1; \
 	done
+
+# Cargo takes the unpacked sdist for the checkout, so a target directory that both wrote to could
+# serve one's code to the other. A copy spares the dependencies, and our own crates start afresh.
+# Setuptools would keep every file that an earlier run had listed in the egg-info.
+package: .venv/.requirements $(RUST) ## Build the sdist, and the wheel from it, into build/dist, and check both
+	rm -rf build/dist $(PACKAGE_TARGET) veilway.egg-info
+	mkdir -p $(PACKAGE_TARGET)
+	if [ -d target/release ]; then \
+		cp -Rp target/CACHEDIR.TAG target/release $(PACKAGE_TARGET) && \
+		$(CARGO) clean --quiet --release --workspace --target-dir $(PACKAGE_TARGET); \
+	fi
+	$(WITH_RUST) CARGO_TARGET_DIR="$(CURDIR)/$(PACKAGE_TARGET)" $(BIN)/pyproject-build --no-isolation --outdir build/dist \
+		>build/package.log 2>&1 || { tail -n 60 build/package.log; exit 1; }
+	rm -r $(PACKAGE_TARGET)
+	$(BIN)/python -m infra.package build/dist
 
 image: engine ## Build the image IMAGE, with Docker, Podman or buildah
 	$(ENGINE) build --platform linux/amd64 $(if $(BASE),--build-arg BASE=$(BASE)) -f infra/Containerfile -t $(IMAGE) .
