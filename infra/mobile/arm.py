@@ -1,4 +1,4 @@
-"""Builds the client for Android and iOS on ARM64, and runs the frozen examples on ARM Linux."""
+"""Builds the client for Android and iOS on ARM64, and tests the wire and NEON on ARM Linux."""
 
 import os
 import subprocess
@@ -40,5 +40,8 @@ def check() -> None:
         "QEMU_SET_ENV": f"LD_LIBRARY_PATH={unwinder.parent}",
         "QEMU_LD_PREFIX": str(tools.parent / _GCC / "sysroot"),
     }
-    flags = ["--profile", "emulated", "--target", _LINUX, "--test", "frozen"]
-    bridge.cargo("test", "-p", "veilway-protocols", *flags, **common, **emulated)
+    flags = ["--profile", "emulated", "--target", _LINUX]
+    bridge.cargo(
+        "test", "-p", "veilway-protocols", "--test", "frozen", *flags, **common, **emulated
+    )
+    bridge.cargo("test", "-p", "veilway-rlwe", "--lib", *flags, **common, **emulated)
