@@ -152,7 +152,7 @@ fn half_sum() -> RistrettoPoint {
     RistrettoPoint::from_uniform_bytes(&bytes)
 }
 
-fn stream(context: &str, seed: &[u8]) -> Zeroizing<blake3::OutputReader> {
+pub(crate) fn stream(context: &str, seed: &[u8]) -> Zeroizing<blake3::OutputReader> {
     let mut hasher = Zeroizing::new(blake3::Hasher::new_derive_key(context));
     Zeroizing::new(hasher.update(seed).finalize_xof())
 }

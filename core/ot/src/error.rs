@@ -15,6 +15,9 @@ pub enum Error {
     /// A point is the identity, or is no ristretto255 point at all.
     #[error("the OT message holds an invalid point")]
     InvalidPoint,
+    /// An ML-KEM key has a number that is not reduced.
+    #[error("the OT message holds an invalid ML-KEM key")]
+    InvalidKey,
     /// The request failed the consistency check. The sender's seed must not be used again.
     #[error("the OT request failed its consistency check")]
     Inconsistent,

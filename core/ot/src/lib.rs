@@ -9,8 +9,8 @@
 //! Steps 2 and 3 can be repeated on one offer, each time under a new round number. The extension
 //! is that of Keller, Orsini and Scholl (KOS), with the revised check.
 //!
-//! Everything follows from the two seeds, so the sender need keep nothing between steps. That
-//! leaves two duties to the caller:
+//! A [`link`] keeps its base OTs for many requests. Without one, everything follows from the two
+//! seeds, so the sender need keep nothing between steps. That leaves two duties to the caller:
 //!
 //! - Answer one request per seed and round, and retire the seed after [`Error::Inconsistent`].
 //!   Whether a crafted request passes tells the receiver a bit of the sender's secret.
@@ -34,8 +34,10 @@
 mod base;
 mod check;
 mod error;
+mod extension;
 mod keys;
 mod labels;
+pub mod link;
 mod matrix;
 mod packing;
 mod product;

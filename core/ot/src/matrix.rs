@@ -10,9 +10,9 @@ pub(crate) fn column_blocks(count: usize) -> usize {
     count.div_ceil(128) + 1
 }
 
-/// The stream of `key` in one round.
-pub(crate) fn stream(key: &[u8; 32], round: u8) -> Prg {
-    let seed = Zeroizing::new(blake3::keyed_hash(key, &[round]));
+/// The stream of `key` that has this name.
+pub(crate) fn stream(key: &[u8; 32], name: &[u8]) -> Prg {
+    let seed = Zeroizing::new(blake3::keyed_hash(key, name));
     Prg::new(seed.as_bytes().as_chunks().0[0].into())
 }
 
@@ -24,11 +24,11 @@ pub(crate) struct Matrix {
 
 impl Matrix {
     /// Stretches each base key into a column for `count` OTs.
-    pub fn expand(keys: &[[u8; 32]], round: u8, count: usize) -> Self {
+    pub fn expand(keys: &[[u8; 32]], name: &[u8], count: usize) -> Self {
         let blocks = Zeroizing::new(vec![Block::ZERO; COLUMNS * column_blocks(count)]);
         let mut matrix = Self { blocks, count };
         for (column, key) in matrix.columns_mut().zip(keys) {
-            stream(key, round).fill_blocks(column);
+            stream(key, name).fill_blocks(column);
         }
         matrix
     }
@@ -93,7 +93,7 @@ mod tests {
     fn rows_match_a_transposition_bit_by_bit() {
         let keys: Vec<_> = (0..128).map(|byte| [byte; 32]).collect();
         for count in [0, 1, 127, 128, 129, 700] {
-            let matrix = Matrix::expand(&keys, 0, count);
+            let matrix = Matrix::expand(&keys, &[0], count);
             let rows = matrix.rows();
             assert_eq!(rows.len(), count);
             for (index, &row) in rows.iter().enumerate() {

@@ -2,14 +2,11 @@
 
 use std::fmt;
 
-use veilway_blocks::Block;
 use zeroize::Zeroizing;
 
-use crate::base::{Answer, POINT_BYTES};
-use crate::check::Challenge;
-use crate::keys::hash_rows;
-use crate::matrix::{self, Matrix, column_blocks};
-use crate::{Error, ReceiverKeys, request_bytes};
+use crate::base::Answer;
+use crate::extension::Extension;
+use crate::{Error, ReceiverKeys};
 
 /// The receiver of one offer's extensions.
 pub struct Receiver {
@@ -26,7 +23,7 @@ impl Receiver {
         })
     }
 
-    /// The request for one OT per choice, [`request_bytes`] long, and the chosen keys.
+    /// The request for one OT per choice, [`request_bytes`](crate::request_bytes) long, and the chosen keys.
     ///
     /// Never send two different requests for one round: they reveal the XOR of their choices.
     pub fn extend(&self, round: u8, choices: &[bool]) -> (Vec<u8>, ReceiverKeys) {
@@ -39,8 +36,8 @@ impl Receiver {
     /// honestly for that matrix.
     #[cfg(any(test, feature = "cheating"))]
     pub fn extend_inconsistent(&self, round: u8, choices: &[bool]) -> Vec<u8> {
-        let column_bytes = column_blocks(choices.len()) * Block::BYTES;
         let flip = |matrix: &mut [u8]| {
+            let column_bytes = matrix.len() / crate::COLUMNS;
             for byte in matrix.iter_mut().step_by(2 * column_bytes) {
                 *byte ^= 1;
             }
@@ -48,49 +45,26 @@ impl Receiver {
         self.extend_with(round, choices, flip).0
     }
 
-    /// `alter` sees the matrix before the challenge is drawn from it, so that tests can cheat.
     pub(crate) fn extend_with(
         &self,
         round: u8,
         choices: &[bool],
         alter: impl FnOnce(&mut [u8]),
     ) -> (Vec<u8>, ReceiverKeys) {
-        let count = choices.len();
-        let choice_column = self.choice_column(round, choices);
-        let zeros = Matrix::expand(&self.base.keys[0], round, count);
-        let ones = Matrix::expand(&self.base.keys[1], round, count);
-
-        let mut request = Vec::with_capacity(request_bytes(count));
-        request.extend_from_slice(&self.base.point);
-        for (zeros, ones) in zeros.columns().zip(ones.columns()) {
-            for ((&zero, &one), &choices) in zeros.iter().zip(ones).zip(choice_column.iter()) {
-                request.extend_from_slice(&(zero ^ one ^ choices).to_bytes());
-            }
-        }
-        alter(&mut request[POINT_BYTES..]);
-
-        let challenge =
-            Challenge::new(&self.base.transcript, round, count, &request[POINT_BYTES..]);
-        for column in [&choice_column[..]].into_iter().chain(zeros.columns()) {
-            request.extend_from_slice(&challenge.hash(column).to_bytes());
-        }
-        let keys = ReceiverKeys {
-            choices: Zeroizing::new(choices.to_vec()),
-            chosen: hash_rows(&challenge, round, zeros.rows()),
+        let extension = Extension {
+            transcript: &self.base.transcript,
+            round,
+            stream: &[round],
         };
-        (request, keys)
-    }
-
-    /// The choices, zeros up to a whole block, and a random block.
-    fn choice_column(&self, round: u8, choices: &[bool]) -> Zeroizing<Vec<Block>> {
-        let mut column = Zeroizing::new(vec![Block::ZERO; column_blocks(choices.len())]);
-        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut column);
-        for (index, &choice) in choices.iter().enumerate() {
-            bytes[index / 8] |= u8::from(choice) << (index % 8);
-        }
-        let mask = column.len() - 1;
-        matrix::stream(&self.mask_key, round).fill_blocks(&mut column[mask..]);
-        column
+        let [zeros, ones] = &self.base.keys;
+        let chosen = extension.choose([zeros, ones], &self.mask_key, choices, alter);
+        let request = [
+            &self.base.point[..],
+            &chosen.matrix,
+            &chosen.choices_hash.to_bytes(),
+            bytemuck::cast_slice(&chosen.column_hashes),
+        ];
+        (request.concat(), chosen.keys)
     }
 }
 

@@ -2,13 +2,10 @@
 
 use std::fmt;
 
-use veilway_blocks::Block;
-use zeroize::Zeroizing;
+use subtle::ConstantTimeEq;
 
 use crate::base::{self, Chooser, Transcript};
-use crate::check::Challenge;
-use crate::keys::hash_rows;
-use crate::matrix::{Matrix, column_blocks};
+use crate::extension::Extension;
 use crate::request::Request;
 use crate::{COLUMNS, Error, SenderKeys};
 
@@ -37,32 +34,20 @@ impl Sender {
         let request = Request::parse(request, count)?;
         let answer = base::decode(request.answer)?;
         let transcript = Transcript::new(&self.base.offer(1)[0], request.answer);
-        let challenge = Challenge::new(&transcript, round, count, request.matrix.as_flattened());
-
-        let mut matrix = Matrix::expand(&self.base.keys(&transcript, &answer), round, count);
-        let sent = request.matrix.chunks_exact(column_blocks(count));
+        let extension = Extension {
+            transcript: &transcript,
+            round,
+            stream: &[round],
+        };
+        let (keys, offset) = (self.base.keys(&transcript, &answer), self.base.choices());
+        let unchecked =
+            extension.receive(&keys, offset, count, request.matrix, request.choices_hash);
         // Which column failed would tell the receiver a choice, so all are checked before any branch.
-        let mut mismatches = 0;
-        for (index, (column, sent)) in matrix.columns_mut().zip(sent).enumerate() {
-            let choice = self.base.choice(index);
-            for (block, &sent) in column.iter_mut().zip(sent) {
-                *block ^= Block::from(sent).times(choice);
-            }
-            let claimed = Block::from(request.column_hashes[index]);
-            let expected = claimed ^ request.choices_hash.times(choice);
-            mismatches |= u128::from(challenge.hash(column) ^ expected);
+        let expected: &[u8] = bytemuck::cast_slice(&unchecked.column_hashes);
+        match expected.ct_eq(request.column_hashes.as_flattened()).into() {
+            true => Ok(unchecked.keys),
+            false => Err(Error::Inconsistent),
         }
-        if Block::from(mismatches) != Block::ZERO {
-            return Err(Error::Inconsistent);
-        }
-
-        let zeros = matrix.rows();
-        let ones = zeros.iter().map(|&row| row ^ self.base.choices());
-        let ones = Zeroizing::new(ones.collect());
-        Ok(SenderKeys {
-            zeros: hash_rows(&challenge, round, zeros),
-            ones: hash_rows(&challenge, round, ones),
-        })
     }
 }
 
