@@ -29,5 +29,5 @@ pub use bristol::Bristol;
 pub use builder::Builder;
 pub use circuit::{AndGate, Circuit, Layer, Operand, XorGate};
 pub use shuffle::{route, switches};
-pub use top_k::{index_bits, top_k};
+pub use top_k::{index_bits, top_k, top_k_of_bins};
 pub use wire::Wire;

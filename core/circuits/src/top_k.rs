@@ -23,14 +23,23 @@ pub fn index_bits(rows: usize) -> usize {
 ///
 /// Time and memory grow with `rows * k * width`, so bound sizes that come from outside.
 pub fn top_k(rows: usize, k: usize, width: usize) -> Circuit {
+    top_k_of_bins(rows, 0, k, width)
+}
+
+/// As [`top_k`], for fewer gates: of each bin of 2^`bin_bits` consecutive rows, only the smallest
+/// can be output.
+pub fn top_k_of_bins(rows: usize, bin_bits: usize, k: usize, width: usize) -> Circuit {
     let mut builder = Builder::new();
     let shares: Vec<_> = (0..2 * rows).map(|_| builder.input_word(width)).collect();
-    let players = (0..rows)
+    let mut players = (0..rows)
         .map(|row| Player {
             distance: builder.add(&shares[row], &shares[rows + row]),
             index: Vec::new(),
         })
         .collect();
+    for _ in 0..bin_bits {
+        players = play_round(&mut builder, players).0;
+    }
     let mut outputs = Vec::new();
     for mut player in rank(&mut builder, players, k) {
         player.index.resize(index_bits(rows), Wire::FALSE);

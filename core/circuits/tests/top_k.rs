@@ -3,7 +3,7 @@
 mod common;
 
 use common::{Random, bits, number};
-use veilway_circuits::{Circuit, index_bits, top_k};
+use veilway_circuits::{Circuit, index_bits, top_k, top_k_of_bins};
 
 type Distances<'a> = &'a dyn Fn(&mut Random, usize) -> u64;
 
@@ -58,6 +58,22 @@ fn every_small_size_and_k_matches_a_sort() {
             assert_matches_a_sort(rows, k, [1, 3, 12][rows % 3], 8);
         }
     }
+}
+
+#[test]
+fn only_the_smallest_of_each_bin_is_ranked() {
+    let mut random = Random::new(0);
+    for k in 1..=7 {
+        let circuit = top_k_of_bins(48, 2, k, 7);
+        for bound in [1, 2, 5, 128].repeat(20) {
+            let distances = Vec::from_iter((0..48).map(|_| random.below(bound)));
+            let mut ranking = sorted(&distances, 48);
+            let mut is_seen = [false; 12];
+            ranking.retain(|row| !std::mem::replace(&mut is_seen[row / 4], true));
+            assert_eq!(nearest(&circuit, &distances, 7, &mut random), ranking[..k]);
+        }
+    }
+    assert!(top_k_of_bins(48, 2, 3, 7).and_gates() <= 1_308);
 }
 
 #[test]
