@@ -136,7 +136,7 @@ service:
   port: 8000
   annotations: {}
 
-# The proxy must allow bodies of 20 MB, and replies that take 30 seconds.
+# The proxy must allow bodies of 25 MB, and replies that take 30 seconds.
 ingress:
   enabled: false
   className: ""

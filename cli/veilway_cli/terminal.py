@@ -2,12 +2,19 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import click
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TextColumn,
+    TimeElapsedColumn,
+)
 from rich.table import Table
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -34,14 +41,29 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     Console(markup=False, highlight=False, emoji=False, width=1_000).print(table)
 
 
-def progress_bar() -> Progress:
+def progress_bar(*, is_fleeting: bool = False) -> Progress:
+    """A fleeting one shows only on a terminal, and leaves nothing behind."""
     columns = (
         TextColumn("{task.description}"),
         BarColumn(),
         MofNCompleteColumn(),
         TimeElapsedColumn(),
     )
-    return Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+    console = Console(stderr=True)
+    return Progress(
+        *columns,
+        console=console,
+        redirect_stdout=False,
+        transient=is_fleeting,
+        disable=is_fleeting and not console.is_terminal,
+    )
+
+
+def advance(bar: Progress, task: TaskID, description: str) -> Callable[[int, int], None]:
+    """What moves a task on, given the units done and those in all."""
+    return lambda done, total: bar.update(
+        task, description=description, completed=done, total=total
+    )
 
 
 def printable(text: str) -> str:

@@ -16,6 +16,7 @@ from veilway_gateway import (
     health,
     jobs,
     keys,
+    link,
     locate,
     problems,
     providers,
@@ -64,6 +65,7 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.large_documents = asyncio.Lock()
     for module in (
         locate,
+        link,
         session,
         face,
         quote,

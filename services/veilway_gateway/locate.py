@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Header, Request, Response
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from veilway_platform.documents import Scope
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Quotas, RadioMap, Venue
 from veilway_platform.locate.steps import STEPS
@@ -35,6 +35,7 @@ def get_layout(
     device: CallingDevice,
     venue: PathName,
     if_none_match: Annotated[str, Header()] = "",
+    directory: Annotated[bool, Query(description="Whether to add any tiles' directory")] = False,
 ) -> Response:
     """The access points' identifiers and the reference points' places, without any signal."""
     store = platform_of(request).store
@@ -42,7 +43,7 @@ def get_layout(
     known = store.venues.state(device.tenant, venue).map_version.hex()
     if f'"{known}"' in if_none_match:
         return Response(status_code=304, headers={"ETag": f'"{known}"'})
-    version, layout = store.venues.layout(device.tenant, venue)
+    version, layout = store.venues.layout(device.tenant, venue, with_directory=directory)
     headers = {"ETag": f'"{version.hex()}"', "Cache-Control": "private, no-cache"}
     return Response(layout, media_type=jobs.BINARY, headers=headers)
 
@@ -65,8 +66,13 @@ async def put_venue(request: Request, tenant: _Tenant, venue: PathName) -> Venue
 
 
 @router.get("/{venue}/map")
-def get_map(request: Request, tenant: _Tenant, venue: PathName) -> RadioMap:
-    return platform_of(request).store.venues.radio_map(tenant, venue)
+def get_map(
+    request: Request,
+    tenant: _Tenant,
+    venue: PathName,
+    tiles: Annotated[bool, Query(description="Whether to add any tiles")] = False,
+) -> RadioMap:
+    return platform_of(request).store.venues.radio_map(tenant, venue, with_tiles=tiles)
 
 
 @router.put("/{venue}/quotas")

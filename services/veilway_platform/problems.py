@@ -31,6 +31,7 @@ class Code(StrEnum):
     STOCK_REQUIRED = "stock-required", 409, "The venue is too large for a fix with no stock"
     USED_ENTRY = "used-entry", 409, "The one-time material has been used"
     VOID_ENTRY = "void-entry", 410, "The one-time material is unknown, expired or void"
+    VOID_LINK = "void-link", 410, "The link is unknown, expired or closed"
     SESSION_OVER = "session-over", 410, "The invitation is unknown, expired or used"
     TOO_LARGE = "too-large", 413, "The request is too large"
     INVALID = "invalid", 422, "The request is not valid"

@@ -70,6 +70,7 @@ class Settings(BaseSettings):
     fixes_per_device: QuotaLimit = 2_000
     fixes_per_venue: QuotaLimit = 1_000_000
     batches_per_device: QuotaLimit = 100
+    links_per_device: QuotaLimit = 20
     quotes_per_device: QuotaLimit = 500
     sessions_per_device: QuotaLimit = 200
     sessions_per_pair: QuotaLimit = 20

@@ -6,24 +6,28 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 
 from cachetools import LRUCache
-from veilway_core import locate
+from veilway_core import ProtocolError, locate
 from veilway_platform import stacks
 from veilway_platform.jobs import Step
+from veilway_platform.link import store as links
 from veilway_platform.locate import steps
 from veilway_platform.locate.steps import KIND
-from veilway_platform.locate.store import LoadedMap, VenueState
+from veilway_platform.locate.store import tickets
+from veilway_platform.locate.store.venues import LoadedMap, VenueState
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.demands import Demand
-from veilway_platform.store.ledger import Binding, Entry
-from veilway_platform.store.quotas import Quota
+from veilway_platform.store.ledger import Binding, Effect, Entry, Transaction
+from veilway_platform.store.quotas import Quota, charge
 from veilway_platform.store.schema import DAY
 
 from veilway_workers.work import Work
 
 _CACHE_BYTES = 100_000_000
 _DIRECT_SECONDS = 600
+_TICKET_SECONDS = DAY
 
 # Changing the circuit or how secrets are derived must change this, which voids older entries.
 _PROTOCOL = b"locate 1 "
@@ -39,14 +43,17 @@ _ROUTES: dict[type, Step] = {
     locate.Step.Slot: steps.SLOT,
     locate.Step.Circuit: steps.CIRCUIT,
     locate.Step.StockRelease: steps.RELEASE,
+    locate.Step.Ticket: steps.TICKET,
+    locate.Step.Query: steps.QUERY,
 }
 
 
 class _Mode(StrEnum):
-    """What an entry is for: one fix of either kind, or a batch."""
+    """What an entry is for: one fix of some kind, or a batch."""
 
     DIRECT = "direct"
     STOCK = "stock"
+    TILED = "tiled"
     BATCH = "batch"
 
 
@@ -77,6 +84,10 @@ class Locate:
                 return venue_work.circuit(step)
             case locate.Step.StockRelease():
                 return venue_work.stock_release(step)
+            case locate.Step.Ticket():
+                return venue_work.ticket()
+            case locate.Step.Query():
+                return venue_work.query(step)
 
     def pack_binding(self, terms: bytes) -> Binding:
         return _pack_binding(terms)
@@ -92,7 +103,8 @@ class Locate:
         with self._lock:
             if venue.map_version not in self._maps:
                 self._maps[venue.map_version] = venues.load(tenant, name, venue.map_version)
-            return _VenueWork(work, venue, self._maps[venue.map_version].radio_map)
+            loaded = self._maps[venue.map_version]
+        return _VenueWork(work, venue, loaded.radio_map, loaded.tiled_map)
 
 
 @dataclass(frozen=True)
@@ -102,6 +114,7 @@ class _VenueWork:
     work: Work
     venue: VenueState
     radio_map: locate.RadioMap
+    tiled_map: locate.TiledMap | None
 
     def open(self) -> bytes:
         if not self.radio_map.allows_direct:
@@ -159,14 +172,52 @@ class _VenueWork:
             step.entry, _Mode.STOCK, after=steps.CIRCUIT, quotas=self._fix_quotas()
         )
 
+    def ticket(self) -> bytes:
+        tiled_map = self._require_tiles()
+        make_open = partial(tickets.open_ticket, venue=self.work.job.subject)
+        entry = self._issue_fix(_Mode.TILED, int(time.time()) + _TICKET_SECONDS, make_open)
+        return tiled_map.ticket(_issued(entry))
+
+    def query(self, step: locate.Step.Query) -> bytes:
+        """One transaction spends the ticket, closes the link, and issues the next ticket."""
+        tiled_map, work, job = self._require_tiles(), self.work, self.work.job
+        with work.platform.store.ledger.transaction(job.device) as transaction:
+            spent = transaction.find(step.entry, self._binding(_Mode.TILED))
+            claim = transaction.claim(job, spent, steps.RELEASE.name)
+            link = links.close(transaction, step.transfer, job.digest)
+            following = self._next_ticket(transaction, spent, is_new=claim.is_first)
+            if claim.is_first:
+                # All of a venue's fixes wait for its one counter, so that is locked last.
+                charge(transaction.connection, job.device, self._fix_quotas())
+        work.settle_before_reply(claim)
+        keys, sealed_keys = link.keys()
+        reply = tiled_map.answer(job.body, _issued(spent), _issued(following), keys)
+        work.writes.append(partial(link.reopen, sealed_keys=sealed_keys))
+        return reply
+
+    def _next_ticket(self, transaction: Transaction, spent: Entry, *, is_new: bool) -> Entry:
+        """Its id follows from the spent one, so that a repeated query finds it."""
+        entry_id, binding = spent.secret("next ticket")[:16], self._binding(_Mode.TILED)
+        if not is_new:
+            return transaction.find(entry_id, binding)
+        following = transaction.entry(entry_id, int(time.time()) + _TICKET_SECONDS)
+        transaction.insert(following, binding)
+        tickets.spend(transaction.connection, spent, following)
+        return following
+
+    def _require_tiles(self) -> locate.TiledMap:
+        if self.tiled_map is None:
+            raise ProtocolError("the venue has no tiles")
+        return self.tiled_map
+
     def _answer(self, entry: Entry) -> bytes:
         return self.radio_map.answer(self.work.job.body, entry.id, entry.secret(KIND))
 
-    def _issue_fix(self, mode: _Mode, expires_at: int) -> Entry:
+    def _issue_fix(self, mode: _Mode, expires_at: int, effect: Effect | None = None) -> Entry:
         job, ledger = self.work.job, self.work.platform.store.ledger
         limit = _ENTRIES_PER_FIX * self.venue.quotas.fixes_per_device + _SPARE_ENTRIES
         quota = Quota(f"fixes started in {job.subject}", limit)
-        claim = ledger.issue(job, self._binding(mode), expires_at, quotas=[quota])
+        claim = ledger.issue(job, self._binding(mode), expires_at, quotas=[quota], effect=effect)
         return self.work.settle_before_reply(claim)
 
     def _claim_and_answer(
@@ -184,6 +235,10 @@ class _VenueWork:
 
     def _binding(self, mode: _Mode) -> Binding:
         return Binding(mode.value, _PROTOCOL + self.venue.map_version)
+
+
+def _issued(ticket: Entry) -> tuple[bytes, int, bytes]:
+    return ticket.id, ticket.expires_at, ticket.secret(KIND)
 
 
 def _pack_binding(paillier_key: bytes) -> Binding:

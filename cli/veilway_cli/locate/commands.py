@@ -1,6 +1,6 @@
 """`veilway venue`."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -13,7 +13,15 @@ from veilway_platform.locate.surveys.reading import read_scans, require_match, r
 from veilway_cli.api import Api, with_api
 from veilway_cli.locate.options import FILE, with_map_options, with_read_options
 from veilway_cli.names import name_argument
-from veilway_cli.terminal import json_option, print_json, print_table, say, warn
+from veilway_cli.terminal import (
+    advance,
+    json_option,
+    print_json,
+    print_table,
+    progress_bar,
+    say,
+    warn,
+)
 
 _coordinates_option = click.option(
     "--coordinates", type=FILE, help="A row of x, y, floor and building for each scan."
@@ -24,6 +32,7 @@ _LISTED = {
     "reference_points": "Reference points",
     "access_points": "Access points",
     "neighbours": "k",
+    "protocol": "Protocol",
     "units": "Units",
     "fixes_per_device": "Daily per device",
     "fixes_per_venue": "Daily in all",
@@ -56,18 +65,26 @@ def import_venue(
     as_json: bool,
 ) -> None:
     """Create or replace venue NAME from a Wi-Fi or beacon SURVEY, plain or gzipped."""
-    scans = read_scans(survey, coordinates, read_options)
-    require_places(scans, "--coordinates")
-    result = import_survey(scans, map_options)
-    stored = None
+    if map_options.exact is None and not dry_run:
+        known = {one["name"]: one["protocol"] for one in api.call("GET", "/venues").json()}
+        map_options = replace(map_options, exact=known.get(name) == "exact")
+    with progress_bar(is_fleeting=True) as bar:
+        task = bar.add_task("Reading", total=None)
+        scans = read_scans(survey, coordinates, read_options)
+        require_places(scans, "--coordinates")
+        result = import_survey(scans, map_options, advance(bar, task, "Trying tiles"))
+    stored, outcome = None, "Stored nothing."
     if not dry_run:
-        stored = api.call("PUT", f"/venues/{name}", content=result.map_json()).json()
-    for line in [*result.lines, "Stored nothing." if dry_run else f"Stored {name}."]:
+        body = result.map_json("exact" if map_options.exact else "tiled")
+        stored = api.call("PUT", f"/venues/{name}", content=body).json()
+        other = "--tiled" if map_options.exact else "--exact"
+        outcome = f"Stored {name}, for {stored['protocol']} fixes: {other} changes that."
+    for line in [*result.report.lines, outcome]:
         say(line, aside=as_json)
-    for warning in result.warnings:
+    for warning in result.report.warnings:
         warn(warning)
     if as_json:
-        print_json({"venue": stored, **result.figures})
+        print_json({"venue": stored, **result.report.figures})
 
 
 @venue.command("list")
@@ -99,9 +116,11 @@ def evaluate(
 ) -> None:
     """Measure venue NAME's error on SCANS from known positions.
 
-    This runs in the clear, so it is quick, and gives the same fixes as the protocol.
+    This runs in the clear, so it is quick, and gives the same fixes as the exact protocol.
+    For a tiled venue it uses the tiles, and simulates their noise.
     """
-    document = RadioMap.model_validate_json(api.call("GET", f"/venues/{name}/map").content)
+    stored = api.call("GET", f"/venues/{name}/map", params={"tiles": True})
+    document = RadioMap.model_validate_json(stored.content)
     tests = read_scans(scans, coordinates, read_options)
     require_places(tests, "--coordinates")
     require_match(tests, document.access_points)

@@ -6,12 +6,14 @@ from typing import Any
 
 import click
 import veilway
+from veilway_core import locate
 from veilway_files import InputError
 from veilway_files.wording import size
+from veilway_platform.locate.documents import Protocol
 from veilway_platform.locate.surveys import accuracy
 from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.columns import ReadOptions
-from veilway_platform.locate.surveys.importing import MapOptions, import_survey
+from veilway_platform.locate.surveys.importing import Import, MapOptions, import_survey
 from veilway_platform.locate.surveys.reading import (
     read_scans,
     require_match,
@@ -24,13 +26,20 @@ from veilway_cli.api import remote_options
 from veilway_cli.locate import sample
 from veilway_cli.locate.options import FILE, with_map_options, with_read_options
 from veilway_cli.locate.plot import draw
-from veilway_cli.locate.walk import Walk, walk
+from veilway_cli.locate.walk import Phone
 from veilway_cli.plots import plot_option
 from veilway_cli.stage import Stage, open_stage
-from veilway_cli.terminal import json_option, print_json, print_table, say
+from veilway_cli.terminal import advance, json_option, print_json, print_table, progress_bar, say
 
 _STOCKED = 3
-_KINDS = {"direct": "With no stock", "stocked": "From stock", "preparation": "Stocking, ahead"}
+_DIRECT_BESIDE_TILES = 3
+_KINDS = {
+    "tiled": "Tiled",
+    "first_tiled": "Tiled, with the layout and a link",
+    "direct": "Exact, with no stock",
+    "stocked": "Exact, from Paillier stock",
+    "preparation": "Stocking, ahead",
+}
 
 
 @click.command()
@@ -63,7 +72,10 @@ def command(
     tenant: str | None,
     **options: Any,
 ) -> None:
-    """Import a survey, and locate scans in it privately."""
+    """Import a survey, and locate scans in it privately.
+
+    Every scan gets a tiled fix, and a few an exact one beside it. With --exact, all get that alone.
+    """
     if survey and scans:
         surveyed = read_scans(survey, survey_coordinates, read_options)
         require_places(surveyed, "--survey-coordinates")
@@ -95,44 +107,92 @@ def _play(
     *,
     quiet: bool,
 ) -> dict[str, object]:
-    imported, name = import_survey(survey, map_options), stage.fresh_name()
-    for line in imported.lines:
+    with progress_bar(is_fleeting=True) as bar:
+        importing = advance(bar, bar.add_task("Importing", total=None), "Trying tiles")
+        imported = import_survey(survey, map_options, importing)
+    for line in imported.report.lines:
         say(line, aside=True)
-    document, radio_map = imported.mapped.document, imported.mapped.compiled
-    stage.api.call("PUT", f"/venues/{name}", content=imported.map_json())
-    stage.cleanup.callback(stage.api.call, "DELETE", f"/venues/{name}")
-    count = len(tests.readings[:limit])
-    quotas = dict.fromkeys(["fixes_per_device", "fixes_per_venue"], 2 * count)
-    stage.api.call("PUT", f"/venues/{name}/quotas", json=quotas)
+    document, phone = imported.mapped.document, Phone(stage.device(), tests)
+    signals = accuracy.listen(imported.mapped.compiled, tests, limit)
+    plain = accuracy.locate_plain(imported.mapped.compiled, signals)
+    if map_options.exact:
+        fixes = _play_exact(stage, imported, phone, plain, stocked, direct_limit=None)
+    else:
+        fixes = _play_tiled(stage, imported, phone, signals)
+        _play_exact(stage, imported, phone, plain, stocked, _DIRECT_BESIDE_TILES)
 
-    plain = [accuracy.locate_plain(radio_map, tests, index) for index in range(count)]
-    usable = [index for index, place in enumerate(plain) if place]
-    direct = len(usable) - min(stocked, len(usable) // 2) if radio_map.allows_direct else 0
-    walked = walk(stage.device(), name, tests, count, set(usable[direct:]))
-    for index, (fix, place) in enumerate(zip(walked.fixes, plain, strict=True)):
-        if (fix and (fix.x, fix.y)) != (place and place[:2]):
-            raise click.ClickException(f"scan {index}'s private fix differs from the plain one")
-
-    truths = tests.places[:count]
-    places = [_place(fix) if fix else None for fix in walked.fixes]
+    truths = tests.places[: len(plain)]
+    places = [_place(fix) if fix else None for fix in fixes]
     error = accuracy.measure(truths, places, document.units) if truths else None
     if not quiet:
-        _report(walked, error)
+        _report(phone, fixes.count(None))
+        if error and not map_options.exact:
+            say(f"Distance from the truth, tiled: {error}.")
+        if error:
+            exact = accuracy.measure(truths, plain, document.units)
+            how = "" if map_options.exact else " (computed in the clear)"
+            say(f"Distance from the truth, exact{how}: {exact}.")
     if plot:
         draw(plot, document, truths, places)
         say(f"Saved the plot as {plot}.", aside=quiet)
     return {
-        "fixes": [fix and asdict(fix) for fix in walked.fixes],
+        "fixes": [fix and asdict(fix) for fix in fixes],
         **(asdict(error) if error else {}),
-        **{kind: tally.per_fix() for kind, tally in walked.tallies.items()},
+        **{kind: tally.per_fix() for kind, tally in phone.tallies.items()},
     }
 
 
-def _report(walked: Walk, error: accuracy.Accuracy | None) -> None:
+def _play_tiled(
+    stage: Stage, imported: Import, phone: Phone, signals: locate.Signals
+) -> list[veilway.Fix | None]:
+    tiled_map = imported.tiling.compiled
+    plain = accuracy.locate_plain(tiled_map, signals)
+    fixes = phone.walk_tiled(_store(stage, imported, "tiled", len(plain)), range(len(plain)))
+    for index, fix in fixes.items():
+        if not (tiled_map.can_give(signals, index, fix.neighbours) if fix else not plain[index]):
+            raise click.ClickException(f"scan {index}'s tiled fix is not one that its noise allows")
+    return list(fixes.values())
+
+
+def _play_exact(
+    stage: Stage,
+    imported: Import,
+    phone: Phone,
+    plain: list[Place | None],
+    stocked: int,
+    direct_limit: int | None,
+) -> list[veilway.Fix | None]:
+    """With no limit, it locates every scan."""
+    usable = [index for index, place in enumerate(plain) if place]
+    allows_direct = imported.mapped.compiled.allows_direct
+    direct = len(usable) - min(stocked, len(usable) // 2) if allows_direct else 0
+    indices, from_stock = list(range(len(plain))), usable[direct:]
+    if direct_limit is not None:
+        from_stock = from_stock[:stocked]
+        indices = usable[: min(direct, direct_limit)] + from_stock
+    name = _store(stage, imported, "exact", len(plain))
+    fixes = phone.walk_exact(name, indices, set(from_stock))
+    for index, fix in fixes.items():
+        if (fix and (fix.x, fix.y)) != ((place := plain[index]) and place[:2]):
+            raise click.ClickException(f"scan {index}'s private fix differs from the plain one")
+    return list(fixes.values())
+
+
+def _store(stage: Stage, imported: Import, protocol: Protocol, scans: int) -> str:
+    """Returns the name of a new venue, whose quotas have room for the scans."""
+    name = stage.fresh_name()
+    stage.api.call("PUT", f"/venues/{name}", content=imported.map_json(protocol))
+    stage.cleanup.callback(stage.api.call, "DELETE", f"/venues/{name}")
+    quotas = dict.fromkeys(["fixes_per_device", "fixes_per_venue"], 2 * scans)
+    stage.api.call("PUT", f"/venues/{name}/quotas", json=quotas)
+    return name
+
+
+def _report(phone: Phone, refused: int) -> None:
     each = {
-        label: walked.tallies[kind].per_fix()
+        label: phone.tallies[kind].per_fix()
         for kind, label in _KINDS.items()
-        if kind in walked.tallies
+        if kind in phone.tallies
     }
     rows = (
         (
@@ -145,12 +205,10 @@ def _report(walked: Walk, error: accuracy.Accuracy | None) -> None:
         for label, one in each.items()
     )
     print_table(["", "Fixes", "Time each", "Bytes each", "Round trips"], rows)
-    refused = walked.fixes.count(None)
-    say(f"All {len(walked.fixes) - refused:,} private fixes equal those computed in the clear.")
+    noise = ", and tiled ones do to within their noise" if "tiled" in phone.tallies else ""
+    say(f"All exact fixes equal those computed in the clear{noise}.")
     if refused:
         say(f"{refused:,} scans were refused, as they hear nothing on the map.")
-    if error:
-        say(f"Distance from the truth: {error}.")
 
 
 def _place(fix: veilway.Fix) -> Place:

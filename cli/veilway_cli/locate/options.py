@@ -22,6 +22,7 @@ _ROLES = {
     "id": "a long table's access point",
     "signal": "a long table's dBm",
     "scan": "what groups a long table's rows into scans",
+    "walk": "the walk that a scan was taken on",
 }
 
 
@@ -85,6 +86,11 @@ def with_map_options(command: Command) -> Command:
         "--units",
         type=click.Choice(["metres", "degrees"], case_sensitive=False),
         help="The coordinates' units.  [default: told by their values]",
+    )
+    @click.option(
+        "--exact/--tiled",
+        default=None,
+        help="The protocol for fixes with no stock.  [default: the venue's own, or else tiled]",
     )
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -26,44 +26,61 @@ class Tally:
 
 
 @dataclass
-class Walk:
-    fixes: list[veilway.Fix | None] = field(default_factory=list)
+class Phone:
+    client: veilway.Client
+    scans: Scans
     tallies: defaultdict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
-    """By `direct`, `stocked` and `preparation`."""
+    """By `first_tiled`, `tiled`, `direct`, `stocked` and `preparation`."""
 
+    def walk_tiled(self, name: str, indices: Sequence[int]) -> dict[int, veilway.Fix | None]:
+        """Its first fix also fetches the layout and sets a link up, which a phone does once."""
+        venue, fixes = self.client.venue(name), dict[int, veilway.Fix | None]()
+        with progress_bar() as bar:
+            for index in bar.track(indices, description="Tiled"):
+                fixes[index] = self._locate(venue, index, "tiled" if fixes else "first_tiled")
+        return fixes
 
-def walk(client: veilway.Client, name: str, scans: Scans, count: int, stocked: set[int]) -> Walk:
-    """Locates the first `count` scans. Those in `stocked`, which must come last, use stock."""
-    venue, result = client.venue(name), Walk()
+    def walk_exact(
+        self, name: str, indices: Sequence[int], stocked: set[int]
+    ) -> dict[int, veilway.Fix | None]:
+        """The scans in `stocked`, which must come last, use stock."""
+        venue, fixes = self.client.venue(name), {}
+        venue.prepare(0)  # Fetches the layout, which a phone does once.
+        with progress_bar() as bar:
+            locating = bar.add_task("Exact", total=len(indices))
+            stocking = bar.add_task(
+                "Stocking", total=len(stocked), start=False, visible=bool(stocked)
+            )
+            for index in indices:
+                if index in stocked and not venue.stock:
+                    batch = min(FULL_BATCH, sum(later >= index for later in stocked))
+                    bar.start_task(stocking)
+                    with self._tallied("preparation", batch):
+                        venue.prepare(batch, batch=batch)
+                    bar.advance(stocking, batch)
+                fixes[index] = self._locate(
+                    venue, index, "stocked" if index in stocked else "direct"
+                )
+                bar.advance(locating)
+        return fixes
+
+    def _locate(self, venue: veilway.Venue, index: int, kind: str) -> veilway.Fix | None:
+        scan = self.scans.scan(index)
+        try:
+            with self._tallied(kind, 1):
+                return venue.locate(scan)
+        except veilway.NothingHeardError:
+            return None
 
     @contextmanager
-    def tallied(kind: str, fixes: int) -> Iterator[None]:
-        start, before = time.perf_counter(), client.traffic
+    def _tallied(self, kind: str, fixes: int) -> Iterator[None]:
+        start, before = time.perf_counter(), self.client.traffic
         yield
         trips, sent, received = (
-            now - then for now, then in zip(client.traffic, before, strict=True)
+            now - then for now, then in zip(self.client.traffic, before, strict=True)
         )
-        tally = result.tallies[kind]
+        tally = self.tallies[kind]
         tally.fixes += fixes
         tally.seconds += time.perf_counter() - start
         tally.bytes += sent + received
         tally.round_trips += trips
-
-    venue.prepare(0)  # Fetches the layout, which a phone does once.
-    with progress_bar() as bar:
-        locating = bar.add_task("Locating", total=count)
-        stocking = bar.add_task("Stocking", total=len(stocked), start=False, visible=bool(stocked))
-        for index in range(count):
-            if index in stocked and not venue.stock:
-                batch = min(FULL_BATCH, sum(later >= index for later in stocked))
-                bar.start_task(stocking)
-                with tallied("preparation", batch):
-                    venue.prepare(batch, batch=batch)
-                bar.advance(stocking, batch)
-            try:
-                with tallied("stocked" if index in stocked else "direct", 1):
-                    result.fixes.append(venue.locate(scans.scan(index)))
-            except veilway.NothingHeardError:
-                result.fixes.append(None)
-            bar.advance(locating)
-    return result

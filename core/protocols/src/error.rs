@@ -37,6 +37,9 @@ pub enum Error {
     /// An oblivious transfer failed.
     #[error(transparent)]
     Transfer(#[from] veilway_ot::Error),
+    /// A ticket or a query does not fit its map.
+    #[error(transparent)]
+    Lattice(#[from] veilway_rlwe::WrongLength),
     /// A Paillier key or ciphertext was refused.
     #[error(transparent)]
     Paillier(#[from] veilway_paillier::Error),

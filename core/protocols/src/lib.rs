@@ -9,6 +9,7 @@ pub mod envelope;
 mod error;
 pub mod face;
 mod labels;
+pub mod link;
 pub mod locate;
 pub mod meet;
 pub mod quote;

@@ -16,11 +16,16 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
 
 /// The message that fills `bytes` exactly.
 pub fn decode<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
+    match decode_first(bytes)? {
+        (message, []) => Ok(message),
+        _ => Err(Error::Malformed),
+    }
+}
+
+/// The message that `bytes` begin with, and what follows it.
+pub fn decode_first<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<(T, &'a [u8])> {
     match bytes.split_first() {
-        Some((&VERSION, body)) => match postcard::take_from_bytes(body) {
-            Ok((message, [])) => Ok(message),
-            _ => Err(Error::Malformed),
-        },
+        Some((&VERSION, body)) => postcard::take_from_bytes(body).map_err(|_| Error::Malformed),
         Some((&version, _)) => Err(Error::UnknownVersion(version)),
         None => Err(Error::Malformed),
     }

@@ -1,11 +1,13 @@
 //! The private bridge under the platform. Everything that computes releases the GIL.
 
 mod face;
+mod link;
 mod locate;
 mod providers;
 mod quote;
 mod seal;
 mod session;
+mod tiles;
 
 use pyo3::create_exception;
 use pyo3::exceptions::PyValueError;
@@ -69,6 +71,8 @@ mod _native {
         is_accepted, randomisers, verdict,
     };
     #[pymodule_export]
+    use super::link::{LinkKeys, LinkRequest, LinkStep, Transfer};
+    #[pymodule_export]
     use super::locate::{
         BatchTerms, LocateRequest, LocateStep, RadioMap, encode, identifier, masks,
     };
@@ -84,6 +88,8 @@ mod _native {
     use super::session::{
         SessionRequest, SessionStep, admit, answer_deal, answer_match, corrections,
     };
+    #[pymodule_export]
+    use super::tiles::{Signals, TiledMap, Tiler, Tiles, no_directory};
     #[pymodule_export]
     use super::{ProtocolError, bignum_backend, pool_cpu_seconds};
 
@@ -107,4 +113,10 @@ mod _native {
     const MAX_NEIGHBOURS: usize = veilway_protocols::locate::MAX_NEIGHBOURS;
     #[pymodule_export]
     const MAX_REFERENCE_POINTS: usize = veilway_protocols::locate::MAX_REFERENCE_POINTS;
+    #[pymodule_export]
+    const MAX_TILES: usize = veilway_protocols::locate::tiled::MAX_TILES;
+    #[pymodule_export]
+    const MAX_TILE_WIDTH: usize = veilway_protocols::locate::tiled::MAX_WIDTH;
+    #[pymodule_export]
+    const TILE_ROWS: usize = veilway_protocols::locate::tiled::TILE_ROWS;
 }

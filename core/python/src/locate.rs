@@ -1,18 +1,30 @@
 //! Maps, and the platform's side of `locate`.
 
 use pyo3::prelude::*;
+use rayon::prelude::*;
 use veilway_paillier::MODULUS_BYTES;
 use veilway_protocols::locate::messages::{Request, Step};
 use veilway_protocols::locate::platform;
 use veilway_protocols::locate::{self, Fingerprint, Layout, MapVersion, Place};
 use veilway_protocols::{EntryId, Error, Seed, wire};
 
+use crate::link::Transfer;
+use crate::tiles::Signals;
 use crate::{compute, refusal};
 
-type PlaceTuple = (f64, f64, Option<String>, Option<String>);
+pub type PlaceTuple = (f64, f64, Option<String>, Option<String>);
 
-fn tuple(place: Place) -> PlaceTuple {
+pub fn tuple(place: Place) -> PlaceTuple {
     (place.x, place.y, place.floor, place.building)
+}
+
+fn place((x, y, floor, building): PlaceTuple) -> Place {
+    Place {
+        x,
+        y,
+        floor,
+        building,
+    }
 }
 
 /// What a batch's entry records, for the slots that follow.
@@ -54,6 +66,8 @@ pub enum LocateStep {
     Slot { batch: EntryId, slot: u8 },
     Circuit { entry: EntryId },
     StockRelease { entry: EntryId },
+    Ticket {},
+    Query { entry: EntryId, transfer: Transfer },
 }
 
 #[pyclass(frozen, get_all)]
@@ -79,6 +93,13 @@ impl LocateRequest {
             Step::Slot { batch, slot } => LocateStep::Slot { batch, slot },
             Step::Circuit { entry, .. } => LocateStep::Circuit { entry },
             Step::StockRelease { entry, .. } => LocateStep::StockRelease { entry },
+            Step::Ticket { .. } => LocateStep::Ticket {},
+            Step::Query {
+                entry, transfer, ..
+            } => {
+                let transfer = Transfer::of(&transfer);
+                LocateStep::Query { entry, transfer }
+            }
         };
         Ok(Self {
             map_version: map,
@@ -88,7 +109,7 @@ impl LocateRequest {
 }
 
 #[pyclass(frozen)]
-pub struct RadioMap(locate::RadioMap);
+pub struct RadioMap(pub locate::RadioMap);
 
 #[pymethods]
 impl RadioMap {
@@ -102,12 +123,6 @@ impl RadioMap {
         places: Vec<PlaceTuple>,
         rows: &Bound<PyAny>,
     ) -> PyResult<Self> {
-        let place = |(x, y, floor, building)| Place {
-            x,
-            y,
-            floor,
-            building,
-        };
         let places = places.into_iter().map(place).collect();
         let layout = Layout {
             version,
@@ -183,14 +198,40 @@ impl RadioMap {
         py.detach(|| self.0.venue().shape().stocked_bytes())
     }
 
-    #[pyo3(signature = (scan, without=None))]
-    fn locate_plain(
-        &self,
-        py: Python,
-        scan: Vec<(String, f64)>,
-        without: Option<usize>,
-    ) -> PyResult<Option<PlaceTuple>> {
-        Ok(compute(py, || self.0.locate_plain(&scan, without))?.map(|fix| tuple(fix.place)))
+    /// Reads scans of (identifier, dBm) as a device would, one by one.
+    fn listen(&self, scans: &Bound<PyAny>) -> PyResult<Signals> {
+        let read = |scan: PyResult<Bound<PyAny>>| {
+            let scan: Vec<_> = scan?.extract()?;
+            self.0.venue().signals(&scan).map_err(refusal)
+        };
+        Ok(Signals(
+            scans.try_iter()?.map(read).collect::<PyResult<_>>()?,
+        ))
+    }
+
+    /// The map's own rows, which are coarser than the survey's.
+    fn signals(&self) -> Signals {
+        let widen = |row: &Fingerprint| row.iter().map(|&(at, value)| (at, value.into())).collect();
+        Signals(self.0.rows().iter().map(widen).collect())
+    }
+
+    /// A map of the same access points, with other rows.
+    fn with_rows(&self, py: Python, places: Vec<PlaceTuple>, rows: &Signals) -> PyResult<Self> {
+        let layout = Layout {
+            places: places.into_iter().map(place).collect(),
+            ..self.0.venue().layout().clone()
+        };
+        let rows = rows.0.iter().map(locate::fingerprint);
+        compute(py, || locate::RadioMap::new(layout, rows.collect())).map(Self)
+    }
+
+    fn locate_plain(&self, py: Python, scans: &Signals) -> Vec<Option<PlaceTuple>> {
+        let locate = |scan| {
+            Some(tuple(
+                self.0.locate_plain(&locate::fingerprint(scan))?.place,
+            ))
+        };
+        py.detach(|| scans.0.par_iter().map(locate).collect())
     }
 
     /// Answers `open`, `shares`, `circuit` or `release`.
@@ -216,7 +257,7 @@ impl RadioMap {
                 masked_scan,
                 ..
             } => platform::release_stock(map, secret, continuation, masked_scan),
-            Step::Batch { .. } | Step::Slot { .. } => Err(Error::Malformed),
+            _ => Err(Error::Malformed),
         })
     }
 

@@ -43,6 +43,10 @@ impl Device {
         guard(|| self.0.within(milliseconds(limit_ms)).map(Self))
     }
 
+    fn without_post_quantum(&self) -> Self {
+        Self(self.0.without_post_quantum())
+    }
+
     fn operation(&self) -> Operation {
         Operation::new(self.0.clone())
     }

@@ -29,9 +29,17 @@ pending!(PendingStock, usize => i32, |fixes| fixes as i32);
 
 #[uniffi::export]
 impl Operation {
-    fn locate(&self, venue: &str, scan: HashMap<String, f64>) -> Result<PendingFix> {
-        self.start(|client| Ok(client.venue(venue)?.locate(scan.into_iter().collect())))
-            .map(PendingFix)
+    fn locate(
+        &self,
+        venue: &str,
+        scan: HashMap<String, f64>,
+        cover_traffic: Option<bool>,
+    ) -> Result<PendingFix> {
+        self.start(|client| {
+            let venue = client.venue(venue)?.with_cover_traffic(cover_traffic);
+            Ok(venue.locate(scan.into_iter().collect()))
+        })
+        .map(PendingFix)
     }
 
     fn prepare(&self, venue: &str, fixes: i64, batch: i64) -> Result<PendingStock> {

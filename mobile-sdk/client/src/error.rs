@@ -97,9 +97,10 @@ impl Error {
         Self::InvalidInput(error.to_string())
     }
 
-    /// Whether one-time material was refused, so that starting again may work.
+    /// Whether one-time material or the link was refused, so that starting again may work.
     pub(crate) fn is_void(&self) -> bool {
-        self.is_refusal("void-entry") || self.is_refusal("used-entry")
+        let codes = ["void-entry", "used-entry", crate::link::VOID];
+        codes.iter().any(|code| self.is_refusal(code))
     }
 
     pub(crate) fn is_refusal(&self, wanted: &str) -> bool {

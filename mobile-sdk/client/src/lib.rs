@@ -10,6 +10,8 @@ pub mod defaults;
 mod error;
 mod face;
 mod http;
+mod link;
+mod loan;
 mod locate;
 mod machine;
 mod numbers;
@@ -66,6 +68,7 @@ pub struct Client {
     shared: Arc<Shared>,
     /// How long each call may take in all.
     limit: Option<Duration>,
+    is_post_quantum: bool,
 }
 
 type Clock = Box<dyn Fn() -> Instant + Send + Sync>;
@@ -74,7 +77,7 @@ struct Shared {
     store: store::Store,
     connection: http::Connection,
     clock: Clock,
-    layouts: Mutex<HashMap<String, Arc<veilway_protocols::locate::Venue>>>,
+    layouts: Mutex<HashMap<String, Arc<locate::Map>>>,
     providers: Mutex<Option<(Instant, Vec<veilway_protocols::quote::Provider>)>>,
 }
 
@@ -88,9 +91,18 @@ impl Client {
     pub fn within(&self, limit: Duration) -> Result<Self> {
         checks::seconds("a call's limit", limit, MAX_SECONDS)?;
         Ok(Self {
-            shared: self.shared.clone(),
             limit: Some(limit),
+            ..self.clone()
         })
+    }
+
+    /// The same device, which sets a link up without ML-KEM, and so in 430 KB less. A quantum
+    /// computer could then open its recorded traffic.
+    pub fn without_post_quantum(&self) -> Self {
+        Self {
+            is_post_quantum: false,
+            ..self.clone()
+        }
     }
 
     /// What has been sent and received since [`Self::new`].
@@ -119,6 +131,7 @@ impl Client {
         Ok(Self {
             shared: Arc::new(shared),
             limit: None,
+            is_post_quantum: true,
         })
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct Store {
     key: Zeroizing<Seed>,
 }
 
-/// A file that has been burned, as it was on the disk.
+/// A file as it was on the disk, before it was burned or overwritten.
 pub(crate) struct Burned {
     name: String,
     sealed: Vec<u8>,
@@ -104,6 +104,15 @@ impl Store {
         sealed.map_or(Ok(None), |sealed| self.unseal(&sealed))
     }
 
+    /// As `read`, for a file that is about to be overwritten and may have to be put back.
+    pub fn peek<T: DeserializeOwned>(&self, name: &str) -> Result<Option<(T, Burned)>> {
+        let Some(sealed) = unless_missing(fs::read(self.root.join(name)))? else {
+            return Ok(None);
+        };
+        let (value, name) = (self.unseal(&sealed)?, name.into());
+        Ok(value.map(|value| (value, Burned { name, sealed })))
+    }
+
     fn unseal<T: DeserializeOwned>(&self, sealed: &[u8]) -> Result<Option<T>> {
         let bytes = sealing::open(&self.key, sealed).ok();
         let value = bytes.map(|bytes| wire::decode(&bytes)).transpose();
@@ -161,7 +170,7 @@ impl Store {
         Ok(value.map(|value| (value, Burned { name, sealed })))
     }
 
-    /// Undoes `take`. Nothing made from the file's secrets may have left the device.
+    /// Restores what `take` or `peek` found. Nothing made from the file's secrets may have left the device.
     pub fn put_back(&self, file: &Burned) -> Result<()> {
         self.write_sealed(&file.name, &file.sealed)
     }

@@ -41,6 +41,10 @@ impl Client {
         guarded(py, || self.0.within(seconds(limit))).map(Self)
     }
 
+    fn without_post_quantum(&self) -> Self {
+        Self(self.0.without_post_quantum())
+    }
+
     fn traffic(&self) -> (u64, u64, u64) {
         let traffic = self.0.traffic();
         (
@@ -54,8 +58,11 @@ impl Client {
         self.0.provoke_bug().into()
     }
 
-    fn venue(&self, py: Python, name: &str) -> PyResult<Venue> {
-        guarded(py, || self.0.venue(name)).map(Venue)
+    fn venue(&self, py: Python, name: &str, cover_traffic: Option<bool>) -> PyResult<Venue> {
+        guarded(py, || {
+            Ok(self.0.venue(name)?.with_cover_traffic(cover_traffic))
+        })
+        .map(Venue)
     }
 
     fn face(&self, py: Python, user: &str, model: &str) -> PyResult<Face> {

@@ -153,6 +153,15 @@ class Client(_Over[Device]):
         limited._inner = self._inner.within(seconds)
         return limited
 
+    def without_post_quantum(self) -> Self:
+        """The same device, which sets its link up without ML-KEM, and so in 430 KB less.
+
+        A quantum computer could then read its tiled fixes from recorded traffic.
+        """
+        classical = copy.copy(self)
+        classical._inner = self._inner.without_post_quantum()
+        return classical
+
     @property
     def traffic(self) -> Traffic:
         return self._inner.traffic

@@ -56,10 +56,25 @@ class Device(Browsing, Inviting, Quoting):
         limited._native = self._native.within(seconds)
         return limited
 
+    def without_post_quantum(self) -> Self:
+        """The same device, which sets its link up without ML-KEM, and so in 430 KB less.
+
+        A quantum computer could then read its tiled fixes from recorded traffic.
+        """
+        classical = copy.copy(self)
+        classical._native = self._native.without_post_quantum()
+        return classical
+
     @checked_arguments()
-    def venue(self, name: str) -> AsyncVenue:
-        """The operator's venue called `name`. Nothing is sent until it is used."""
-        return AsyncVenue(self._native.venue(name), self._driver)
+    def venue(self, name: str, *, cover_traffic: bool | None = None) -> AsyncVenue:
+        """The operator's venue called `name`. Nothing is sent until it is used.
+
+        Args:
+            name: The operator's name for it.
+            cover_traffic: Whether a scan that hears nothing sends what any other would, so that
+                the platform cannot tell. By default it does if the venue has tiles.
+        """
+        return AsyncVenue(self._native.venue(name, cover_traffic), self._driver)
 
     @checked_arguments()
     def face(

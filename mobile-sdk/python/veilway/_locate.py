@@ -39,12 +39,13 @@ class AsyncVenue:
     async def locate(self, scan: Mapping[str, float]) -> Fix:
         """Finds where `scan`, which maps BSSIDs or beacon ids to dBm, was taken.
 
+        It uses stock if there is any, else the venue's tiles, else the direct protocol.
         The platform learns the venue and the time, and nothing of the scan or the position.
         Unknown access points are ignored, and letter case does not matter.
 
         Raises:
             NothingHeardError: None of the venue's access points is in the scan.
-            StockRequiredError: The venue is too large to do without `prepare`.
+            StockRequiredError: The venue has no tiles, and is too large to do without `prepare`.
         """
 
         def start() -> _client.Operation[_Found]:

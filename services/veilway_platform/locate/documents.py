@@ -9,15 +9,22 @@ from veilway_core import locate
 from veilway_platform.documents import TEXT_PATTERN, Input
 from veilway_platform.settings import QuotaLimit
 
-MAX_MAP_BYTES = 20_000_000
+MAX_MAP_BYTES = 25_000_000
 MAX_IDENTIFIER_LENGTH = 128
 MAX_LABEL_LENGTH = 64
 MAX_COORDINATE = 1e12
 
 Units = Literal["metres", "degrees"]
+Protocol = Literal["exact", "tiled"]
 _Coordinate = Annotated[float, Field(ge=-MAX_COORDINATE, le=MAX_COORDINATE)]
 _Label = Annotated[str, Field(pattern=TEXT_PATTERN, max_length=MAX_LABEL_LENGTH)]
 _Identifier = Annotated[str, Field(pattern=TEXT_PATTERN, max_length=MAX_IDENTIFIER_LENGTH)]
+_Row = Annotated[int, Field(ge=0, lt=locate.MAX_REFERENCE_POINTS)]
+_Column = Annotated[int, Field(ge=0, lt=locate.MAX_ACCESS_POINTS)]
+
+_DIGITS = b"0123456789abcdef"
+_FROM_DIGITS = bytes.maketrans(_DIGITS, bytes(range(16)))
+_TO_DIGITS = bytes.maketrans(bytes(range(16)), _DIGITS)
 
 
 class ReferencePoint(Input):
@@ -27,7 +34,7 @@ class ReferencePoint(Input):
     y: _Coordinate
     floor: _Label | None = None
     building: _Label | None = None
-    columns: list[Annotated[int, Field(ge=0, lt=locate.MAX_ACCESS_POINTS)]] = Field(
+    columns: list[_Column] = Field(
         description="Positions in `access_points`, rising", fail_fast=True
     )
     values: list[Annotated[int, Field(ge=1, le=15)]] = Field(
@@ -41,6 +48,61 @@ class ReferencePoint(Input):
         return self
 
 
+class Tile(Input):
+    """Part of a map. Devices get all of it but the values."""
+
+    rows: list[_Row] = Field(
+        description="Positions in `reference_points`, four to a bin",
+        max_length=locate.TILE_ROWS,
+        fail_fast=True,
+    )
+    columns: list[_Column] = Field(
+        description="Positions in `access_points`, rising",
+        max_length=locate.MAX_TILE_WIDTH - 1,
+        fail_fast=True,
+    )
+    values: list[Annotated[str, Field(pattern="^[0-9a-f]*$")]] = Field(
+        description="For each row, a hexadecimal digit per column",
+        max_length=locate.TILE_ROWS,
+        fail_fast=True,
+    )
+    weights: list[tuple[_Column, Annotated[int, Field(ge=1, le=7)]]] = Field(
+        description="Pairs of a column and its weight, which route a scan here", fail_fast=True
+    )
+
+
+class Tiles(Input):
+    """As `veilway venue import` makes them."""
+
+    width: int = Field(ge=2, le=locate.MAX_TILE_WIDTH)
+    tiles: list[Tile] = Field(max_length=locate.MAX_TILES, fail_fast=True)
+
+    @classmethod
+    def of(cls, compiled: locate.Tiles) -> Self:
+        tiles = [
+            Tile(
+                rows=rows,
+                columns=columns,
+                values=[row.translate(_TO_DIGITS).decode() for row in values],
+                weights=weights,
+            )
+            for rows, columns, weights, values in compiled.parts
+        ]
+        return cls(width=compiled.width, tiles=tiles)
+
+    def compile(self) -> locate.Tiles:
+        def values(tile: Tile) -> list[bytes]:
+            return [row.encode().translate(_FROM_DIGITS) for row in tile.values]
+
+        parts = ((tile.rows, tile.columns, tile.weights, values(tile)) for tile in self.tiles)
+        return locate.Tiles(self.width, parts)
+
+
+def _is_absent(value: object) -> bool:
+    """Release 1 refuses a map with fields that it does not know."""
+    return value is None
+
+
 class RadioMap(Input):
     access_points: list[_Identifier] = Field(max_length=locate.MAX_ACCESS_POINTS, fail_fast=True)
     reference_points: list[ReferencePoint] = Field(
@@ -48,6 +110,22 @@ class RadioMap(Input):
     )
     neighbours: int = Field(3, ge=1, le=locate.MAX_NEIGHBOURS)
     units: Units = "metres"
+    protocol: Protocol | None = Field(
+        None,
+        description="If it and `tiles` are left out, a venue keeps its own, and a new one is exact",
+        exclude_if=_is_absent,
+    )
+    tiles: Tiles | None = Field(
+        None,
+        description="A tiled venue that is given none gets coarser ones, cut from these values",
+        exclude_if=_is_absent,
+    )
+
+    @model_validator(mode="after")
+    def _fits_protocol(self) -> Self:
+        if self.tiles and self.protocol == "exact":
+            raise ValueError("an exact venue takes no tiles")
+        return self
 
     def compile(self, version: bytes = bytes(16)) -> locate.RadioMap:
         """Raises `ProtocolError` for a map that the protocol cannot serve."""
@@ -78,3 +156,4 @@ class Venue(BaseModel):
     neighbours: int
     fixes_per_device: int
     fixes_per_venue: int
+    protocol: Protocol = "exact"

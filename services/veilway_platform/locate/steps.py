@@ -14,4 +14,8 @@ BATCH = Step(KIND, "batch", 6_200_000, Lane.PREPARE, phase="preparation", opens=
 SLOT = Step(KIND, "slot", 1_000, phase="preparation")
 CIRCUIT = Step(KIND, "circuit", 2_000_000, phase="preparation")
 
-STEPS = (OPEN, SHARES, RELEASE, BATCH, SLOT, CIRCUIT)
+# A tiled fix is one query. Its answer brings the next ticket, so few are asked for.
+TICKET = Step(KIND, "ticket", 1_000, opens=True)
+QUERY = Step(KIND, "query", 700_000, completes=True)
+
+STEPS = (OPEN, SHARES, RELEASE, BATCH, SLOT, CIRCUIT, TICKET, QUERY)

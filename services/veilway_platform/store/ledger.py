@@ -25,14 +25,15 @@ _ISSUE = text("""
     ON CONFLICT (origin) DO NOTHING
 """)
 _ISSUED = text("SELECT id FROM entries WHERE origin = :origin")
-_LIVE = """
+LIVE = """
     id = :id AND device = :device AND epoch = :epoch AND mode = :mode AND version = :version
     AND expires_at > :now AND NOT burned
 """
-_ADOPT = text(f"DELETE FROM entries WHERE {_LIVE}")
+"""Finds an entry that may be used, with the values of `Transaction.live`."""
+_ADOPT = text(f"DELETE FROM entries WHERE {LIVE}")
 _FIND = text(f"""
     SELECT terms, expires_at, (SELECT reply FROM claims WHERE entry = :id AND step = :after)
-    FROM entries WHERE {_LIVE}
+    FROM entries WHERE {LIVE}
 """)
 _CLAIM = text("""
     INSERT INTO claims (entry, step, request, attempts) VALUES (:entry, :step, :request, 1)
@@ -80,10 +81,64 @@ class Claim:
     entry: Entry
     step: str
     request: bytes
+    is_first: bool
+    """Otherwise the same request has come again."""
 
 
 Effect = Callable[[Connection, Entry], None]
 """Runs once, in the transaction of a step's first claim. If it raises, there is no claim."""
+
+
+@dataclass(frozen=True)
+class Transaction:
+    """One device's work on the ledger, which counts only once all of it has been committed."""
+
+    connection: Connection
+    device: Device
+    _epoch: Epoch
+
+    def live(self, entry_id: bytes, binding: Binding) -> dict[str, object]:
+        owner = {"id": entry_id, "device": self.device.id, "epoch": self._epoch.tag}
+        return {**owner, **vars(binding), "now": int(time.time())}
+
+    def entry(self, entry_id: bytes, expires_at: int, terms: bytes = b"") -> Entry:
+        return Entry(entry_id, self.device, expires_at, terms, self._epoch.key)
+
+    def insert(self, entry: Entry, binding: Binding, origin: bytes | None = None) -> bool:
+        """Returns False if an entry has already been issued to the request `origin`."""
+        row = {"id": entry.id, "device": self.device.id, "origin": origin, "epoch": self._epoch.tag}
+        terms = {"terms": entry.terms, "expires_at": entry.expires_at, **vars(binding)}
+        return bool(self.connection.execute(_ISSUE, {**row, **terms}).rowcount)
+
+    def find(self, entry_id: bytes, binding: Binding, after: str | None = None) -> Entry:
+        wanted = {**self.live(entry_id, binding), "after": after}
+        row = self.connection.execute(_FIND, wanted).first()
+        if row is None:
+            raise ProblemError(Code.VOID_ENTRY)
+        terms, expires_at, earlier_reply = row
+        if after is not None and earlier_reply is None:
+            raise ProblemError(Code.VOID_ENTRY, f"the entry's {after} step has not been answered")
+        return self.entry(entry_id, expires_at, terms)
+
+    def claim(
+        self,
+        job: Job,
+        entry: Entry,
+        step: str,
+        quotas: Sequence[Quota] = (),
+        effect: Effect | None = None,
+    ) -> Claim:
+        row = {"entry": entry.id, "step": step, "request": job.digest}
+        request, attempts = self.connection.execute(_CLAIM, row).one()
+        if request != job.digest:
+            raise ProblemError(Code.USED_ENTRY, "this step has answered another request")
+        if attempts > job.lane.attempts:
+            raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
+        if attempts == 1:
+            charge(self.connection, job.device, quotas)
+            if effect:
+                effect(self.connection, entry)
+        return Claim(entry, step, job.digest, is_first=attempts == 1)
 
 
 class Ledger:
@@ -91,11 +146,20 @@ class Ledger:
         self._database = database
         self._epochs = epochs
 
+    @contextmanager
+    def transaction(self, device: Device) -> Iterator[Transaction]:
+        """For a step that takes more than one claim. Use no entry's secret before it has ended."""
+        try:
+            with self._database.write() as connection:
+                yield Transaction(connection, device, self._epochs.current(connection))
+        except exc.IntegrityError as error:
+            raise ProblemError(Code.UNAUTHENTICATED, "the device has been deleted") from error
+
     def reserve(self, device: Device, binding: Binding, expires_at: int) -> Entry:
         """Draws an entry's id ahead, so that its material can be made before it is asked for."""
-        with self._transaction() as (connection, epoch):
-            entry = Entry(secrets.token_bytes(16), device, expires_at, b"", epoch.key)
-            _insert(connection, epoch, entry, binding, origin=None)
+        with self.transaction(device) as transaction:
+            entry = transaction.entry(secrets.token_bytes(16), expires_at)
+            transaction.insert(entry, binding)
         return entry
 
     def issue(
@@ -113,17 +177,17 @@ class Ledger:
 
         The entry takes the `reserved` id if that is still reserved for this device and binding.
         """
-        with self._transaction() as (connection, epoch):
-            entry_id = secrets.token_bytes(16)
+        with self.transaction(job.device) as transaction:
+            connection, entry_id = transaction.connection, secrets.token_bytes(16)
             if reserved:
-                live = _live(job, epoch, reserved.entry_id, reserved.binding)
+                live = transaction.live(reserved.entry_id, reserved.binding)
                 if connection.execute(_ADOPT, live).rowcount:
                     entry_id = reserved.entry_id
-            entry = Entry(entry_id, job.device, expires_at, terms, epoch.key)
-            if not _insert(connection, epoch, entry, binding, origin=job.digest):
+            entry = transaction.entry(entry_id, expires_at, terms)
+            if not transaction.insert(entry, binding, origin=job.digest):
                 entry_id = connection.execute(_ISSUED, {"origin": job.digest}).scalar() or b""
-                entry = _find(connection, job, epoch, entry_id, binding, after=None)
-            return _claim(connection, job, entry, job.step, quotas, effect)
+                entry = transaction.find(entry_id, binding)
+            return transaction.claim(job, entry, job.step, quotas, effect)
 
     def claim(
         self,
@@ -140,9 +204,9 @@ class Ledger:
 
         Taking steps in order means that at most one check on an entry can ever fail.
         """
-        with self._transaction() as (connection, epoch):
-            entry = _find(connection, job, epoch, entry_id, binding, after)
-            return _claim(connection, job, entry, step, quotas, effect)
+        with self.transaction(job.device) as transaction:
+            entry = transaction.find(entry_id, binding, after)
+            return transaction.claim(job, entry, step, quotas, effect)
 
     def settle(self, connection: Connection, claim: Claim, reply_hash: bytes) -> bool:
         """Records the reply's hash, and returns whether this is the claim's first answer."""
@@ -156,64 +220,3 @@ class Ledger:
     def burn(self, entry: Entry) -> None:
         with self._database.write() as connection:
             connection.execute(_BURN, {"id": entry.id})
-
-    @contextmanager
-    def _transaction(self) -> Iterator[tuple[Connection, Epoch]]:
-        try:
-            with self._database.write() as connection:
-                yield connection, self._epochs.current(connection)
-        except exc.IntegrityError as error:
-            raise ProblemError(Code.UNAUTHENTICATED, "the device has been deleted") from error
-
-
-def _live(job: Job, epoch: Epoch, entry_id: bytes, binding: Binding) -> dict[str, object]:
-    owner = {"id": entry_id, "device": job.device.id, "epoch": epoch.tag}
-    return {**owner, **vars(binding), "now": int(time.time())}
-
-
-def _insert(
-    connection: Connection, epoch: Epoch, entry: Entry, binding: Binding, origin: bytes | None
-) -> bool:
-    row = {"id": entry.id, "device": entry.device.id, "origin": origin, "epoch": epoch.tag}
-    terms = {"terms": entry.terms, "expires_at": entry.expires_at, **vars(binding)}
-    return bool(connection.execute(_ISSUE, {**row, **terms}).rowcount)
-
-
-def _find(
-    connection: Connection,
-    job: Job,
-    epoch: Epoch,
-    entry_id: bytes,
-    binding: Binding,
-    after: str | None,
-) -> Entry:
-    row = connection.execute(
-        _FIND, {**_live(job, epoch, entry_id, binding), "after": after}
-    ).first()
-    if row is None:
-        raise ProblemError(Code.VOID_ENTRY)
-    terms, expires_at, earlier_reply = row
-    if after is not None and earlier_reply is None:
-        raise ProblemError(Code.VOID_ENTRY, f"the entry's {after} step has not been answered")
-    return Entry(entry_id, job.device, expires_at, terms, epoch.key)
-
-
-def _claim(
-    connection: Connection,
-    job: Job,
-    entry: Entry,
-    step: str,
-    quotas: Sequence[Quota],
-    effect: Effect | None,
-) -> Claim:
-    row = {"entry": entry.id, "step": step, "request": job.digest}
-    request, attempts = connection.execute(_CLAIM, row).one()
-    if request != job.digest:
-        raise ProblemError(Code.USED_ENTRY, "this step has answered another request")
-    if attempts > job.lane.attempts:
-        raise ProblemError(Code.USED_ENTRY, "this request has been repeated too often")
-    if attempts == 1:
-        charge(connection, job.device, quotas)
-        if effect:
-            effect(connection, entry)
-    return Claim(entry, step, job.digest)

@@ -52,6 +52,10 @@ def _device(**options: Any) -> Column[str]:
     return Column("device", String, ForeignKey("devices.id", ondelete="CASCADE"), **options)
 
 
+def _entry(name: str, **options: Any) -> Column[bytes]:
+    return Column(name, LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), **options)
+
+
 def _amounts() -> list[Column[Any]]:
     counts = [_required(name, BigInteger) for name in ("transactions", "bytes_in", "bytes_out")]
     return [*counts, _required("cpu_seconds", Double), _required("cost", Double)]
@@ -114,11 +118,24 @@ entries = Table(
 claims = Table(
     "claims",
     metadata,
-    Column("entry", LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), primary_key=True),
+    _entry("entry", primary_key=True),
     Column("step", String, primary_key=True),
     _required("request", LargeBinary),
     Column("reply", LargeBinary),
     _required("attempts", Integer),
+)
+
+links = Table(
+    "links",
+    metadata,
+    _entry("id", primary_key=True),
+    # The last transfer that was let in, and whether it has passed its check.
+    _required("number", BigInteger),
+    _required("request", LargeBinary),
+    _required("passed", Boolean),
+    # The sealed keys of the last transfer that has passed.
+    _required("keys_number", BigInteger),
+    _required("sealed_keys", LargeBinary),
 )
 
 quotas = Table(
@@ -180,6 +197,19 @@ venues = Table(
     Column("fixes_per_venue", Integer),
     _required("layout", LargeBinary),
     _required("signals", LargeBinary),
+    # A pod of release 1 replaces a map and leaves these, so they count only for this version.
+    Column("tiled_version", LargeBinary),
+    Column("directory", LargeBinary),
+    Column("tiles", LargeBinary),
+)
+
+# Each device's one open ticket for a venue.
+tickets = Table(
+    "tickets",
+    metadata,
+    _device(primary_key=True),
+    Column("venue", String, primary_key=True),
+    _entry("entry", nullable=False, index=True),
 )
 
 face_models = Table(
@@ -268,7 +298,7 @@ rounds = Table(
 sessions = Table(
     "sessions",
     metadata,
-    Column("id", LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), primary_key=True),
+    _entry("id", primary_key=True),
     _required("guest", String),
     _required("guest_key", LargeBinary),
 )

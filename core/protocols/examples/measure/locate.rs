@@ -12,7 +12,7 @@ use veilway_protocols::locate::messages::{Request, Step};
 use veilway_protocols::locate::platform::{self, BatchTerms};
 use veilway_protocols::locate::stock::{Batching, FULL_BATCH};
 use veilway_protocols::locate::{Fingerprint, Layout, Place, RadioMap, direct, encode};
-use veilway_protocols::{Result, wire};
+use veilway_protocols::{Error, Result, wire};
 
 use crate::{Figures, seconds};
 
@@ -20,7 +20,7 @@ const ROWS: usize = 505;
 const COLUMNS: u16 = 241;
 const HEARD: u16 = 48;
 
-fn venue() -> Result<RadioMap> {
+pub fn venue() -> Result<RadioMap> {
     let mut prg = Prg::new(Block::ZERO);
     let mut fingerprint = |row: usize| -> Fingerprint {
         let draws = (0..HEARD).zip(prg.blocks(HEARD.into()));
@@ -72,6 +72,7 @@ fn answer(map: &RadioMap, key: &[u8], request: &[u8]) -> Result<Vec<u8>> {
             masked_scan,
             ..
         } => platform::release_stock(map, secret, continuation, masked_scan),
+        Step::Ticket { .. } | Step::Query { .. } => Err(Error::Malformed),
     }
 }
 

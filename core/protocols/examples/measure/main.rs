@@ -3,6 +3,7 @@
 mod face;
 mod locate;
 mod session;
+mod tiled;
 
 use cpu_time::ProcessTime;
 use veilway_protocols::Result;
@@ -21,15 +22,19 @@ fn seconds(runs: usize, mut work: impl FnMut()) -> f64 {
 }
 
 fn main() -> Result<()> {
-    let backend = veilway_bignum::Backend::active();
+    let (numbers, lattice) = (
+        veilway_bignum::Backend::active().name(),
+        veilway_rlwe::Backend::active().name(),
+    );
     let figures = match std::env::args().nth(1).as_deref() {
         Some("locate") => locate::run()?,
         Some("locate-platform") => locate::platform_alone()?,
+        Some("tiled") => tiled::run()?,
         Some("face") => face::run()?,
         Some("session") => session::run()?,
         _ => panic!("name a feature"),
     };
-    print!(r#"{{"back_end": "{}""#, backend.name());
+    print!(r#"{{"back_end": "{numbers}", "lattice_back_end": "{lattice}""#);
     for (name, value) in figures {
         print!(r#", "{name}": {value:e}"#);
     }

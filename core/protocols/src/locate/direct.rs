@@ -8,7 +8,6 @@ use super::messages::{self, Step, request};
 use super::selection::{bits, device_input};
 use super::shape::VALUE_BITS;
 use super::{Fingerprint, Fix, Venue};
-use crate::labels::{Labels, expand_labels};
 use crate::{EntryId, Result, Seed, derive, wire};
 
 pub(super) const SHARES_ROUND: u8 = 0;
@@ -113,16 +112,7 @@ impl<'a> Sharing<'a> {
 impl Releasing<'_> {
     /// Takes the reply to `release`.
     pub fn finish(self, reply: &[u8]) -> Result<Fix> {
-        let messages::DirectRelease {
-            circuit,
-            label_seed,
-            decoding_key,
-        } = wire::decode(reply)?;
-        let own = Labels::new(self.keys.receive_labels(circuit.corrections)?);
-        let theirs = expand_labels(&label_seed, own.len());
-        let selection = self.venue.selection();
-        let rows =
-            selection.evaluate(circuit.tables, circuit.tags, [&own, &theirs], &decoding_key)?;
+        let rows = (self.venue.selection()).evaluate_whole(self.keys, &wire::decode(reply)?)?;
         Ok(self.venue.fix(rows))
     }
 }

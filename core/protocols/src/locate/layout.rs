@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::selection::Selection;
-use super::{Fingerprint, MapVersion, Shape, encode, identifier};
+use super::{Fingerprint, MapVersion, Shape, Signals, fingerprint, identifier, signals};
 use crate::Result;
 use crate::error::require;
 
@@ -94,9 +94,12 @@ impl Venue {
     }
 
     /// Encodes a scan of (identifier, dBm). The result is empty if nothing known was heard.
-    ///
-    /// Unknown access points are ignored, and one that is listed twice counts at its strongest.
     pub fn fingerprint(&self, scan: &[(String, f64)]) -> Result<Fingerprint> {
+        Ok(fingerprint(&zeroize::Zeroizing::new(self.signals(scan)?)))
+    }
+
+    /// Unknown access points are ignored, and one that is listed twice counts at its strongest.
+    pub fn signals(&self, scan: &[(String, f64)]) -> Result<Signals> {
         require(scan.len() <= MAX_SCAN_LENGTH, || {
             format!("a scan takes at most {MAX_SCAN_LENGTH} readings")
         })?;
@@ -110,7 +113,7 @@ impl Venue {
                 *strongest = dbm.max(*strongest);
             }
         }
-        Ok(encode(readings))
+        Ok(signals(readings))
     }
 
     /// `neighbours` must be rows of the map, and at least one.

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::MapVersion;
+use crate::link::messages::Transfer;
 use crate::{EntryId, Seed};
 
 /// Everything that a device sends.
@@ -27,7 +28,7 @@ pub enum Step<'a> {
         #[serde(with = "serde_bytes")]
         transfer: &'a [u8],
     },
-    /// One OT per bit of the device's input. Gets [`DirectRelease`].
+    /// One OT per bit of the device's input. Gets [`WholeCircuit`].
     DirectRelease {
         entry: EntryId,
         #[serde(with = "serde_bytes")]
@@ -61,6 +62,16 @@ pub enum Step<'a> {
         #[serde(with = "serde_bytes")]
         masked_scan: &'a [u8],
     },
+    /// Asks for a [`Ticket`], which replaces any that the device has for this venue.
+    Ticket { nonce: [u8; 16] },
+    /// The lattice query on a ticket, and one OT per bit of the device's shares. Gets [`Answer`].
+    Query {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        query: &'a [u8],
+        #[serde(borrow)]
+        transfer: Transfer<'a>,
+    },
 }
 
 /// A direct fix's entry, and the platform's half of its base OTs.
@@ -92,9 +103,9 @@ pub struct Circuit<'a> {
     pub tags: &'a [u8],
 }
 
-/// The whole circuit. The platform knows its input when it garbles, so a seed stands for its labels.
+/// The platform knows its input when it garbles, so a seed stands for its labels.
 #[derive(Serialize, Deserialize)]
-pub struct DirectRelease<'a> {
+pub struct WholeCircuit<'a> {
     #[serde(borrow)]
     pub circuit: Circuit<'a>,
     pub label_seed: Seed,
@@ -126,6 +137,23 @@ pub struct StockRelease<'a> {
     #[serde(with = "serde_bytes")]
     pub labels: &'a [u8],
     pub decoding_key: Seed,
+}
+
+/// The entry of one tiled fix, which expires at a Unix time, and its h_g.
+#[derive(Serialize, Deserialize)]
+pub struct Ticket {
+    pub entry: EntryId,
+    pub expires: u64,
+    #[serde(with = "serde_bytes")]
+    pub samples: Vec<u8>,
+}
+
+/// A tiled fix's circuit, and the ticket for the next fix.
+#[derive(Serialize, Deserialize)]
+pub struct Answer<'a> {
+    #[serde(borrow)]
+    pub whole: WholeCircuit<'a>,
+    pub next: Ticket,
 }
 
 pub(super) fn request(venue: &super::Venue, step: Step) -> Vec<u8> {

@@ -2,19 +2,22 @@
 //!
 //! The platform holds the map V, a row per reference point, and the device its scan f. They get
 //! additive shares of each squared distance, and a garbled circuit gives the device the nearest
-//! rows. The shares come one of two ways:
+//! rows. The shares come one of three ways:
 //!
 //! - [`direct`]: by oblivious transfer, with the scan at hand. Steps: open, shares, release.
 //! - [`stock`]: by Paillier, ahead of time, for a random a in place of f. Steps: batch, then slot
 //!   and circuit for each fix. Later, release takes f − a.
+//! - [`tiled`]: by ring-LWE, for the 48 rows of one tile and to seven bits. Steps: query, on a
+//!   ticket that the last answer brought. [`tiling`] makes the tiles.
 //!
 //! # What leaks
 //!
-//! The platform learns the venue, the time, and whether the scan heard anything on the map. The
-//! device learns the [`Layout`] and the nearest rows. A cheating device can offset the distances
+//! The platform learns the venue and the time. The device learns the [`Layout`], any
+//! [`tiled::Directory`], and the nearest rows. A cheating device can offset the distances
 //! and so learn up to k·log2(M) bits of V per release, which is why releases have a quota.
 
 pub mod direct;
+mod draws;
 mod encoding;
 mod layout;
 pub mod messages;
@@ -23,8 +26,10 @@ mod radio_map;
 mod selection;
 mod shape;
 pub mod stock;
+pub mod tiled;
+pub mod tiling;
 
-pub use encoding::{Fingerprint, encode, identifier};
+pub use encoding::{Fingerprint, Signals, add_up, encode, fingerprint, identifier, signals};
 pub use layout::{Fix, Layout, MAX_SCAN_LENGTH, Place, Venue};
 pub use radio_map::RadioMap;
 pub use shape::{MAX_ACCESS_POINTS, MAX_NEIGHBOURS, MAX_REFERENCE_POINTS, Shape};

@@ -10,7 +10,7 @@ use veilway_paillier::{CIPHERTEXT_BYTES, Packing, PublicKey, encrypt_masks};
 use zeroize::Zeroizing;
 
 use super::direct::{LABELS_ROUND, SHARES_ROUND};
-use super::selection::{Garbled, bits};
+use super::selection::bits;
 use super::shape::{DISTANCE_BITS, VALUE_BITS};
 use super::{RadioMap, Shape, messages};
 use crate::error::require;
@@ -54,18 +54,8 @@ pub fn release_direct(
     let secret = Zeroizing::new(Seed::from(
         hasher.update(continuation).update(transfer).finalize(),
     ));
-    let (garbler, label_seed) = (garbler(&secret), *derive(&secret, "active labels"));
-    let zeros = flip(expand_labels(&label_seed, input.len()), &garbler, &input);
-    let decoding_key = *derive(&secret, "decoding");
-    let garbled = map
-        .venue()
-        .selection()
-        .garble(garbler, keys, &zeros, &decoding_key);
-    Ok(wire::encode(&messages::DirectRelease {
-        circuit: message(&garbled),
-        label_seed,
-        decoding_key,
-    }))
+    let whole = map.venue().selection().garble_whole(&secret, keys, &input);
+    Ok(wire::encode(&whole.message()))
 }
 
 /// Checks a device's Paillier key, and returns how many masks a batch of `fixes` under it takes.
@@ -146,7 +136,7 @@ pub fn circuit(map: &RadioMap, secret: &Seed, transfer: &[u8]) -> Result<Vec<u8>
     let zeros = expand_labels(&derive(secret, "zero labels"), count);
     let selection = map.venue().selection();
     let garbled = selection.garble(garbler(secret), keys, &zeros, &derive(secret, "decoding"));
-    Ok(wire::encode(&message(&garbled)))
+    Ok(wire::encode(&garbled.message()))
 }
 
 /// Ends a stocked fix.
@@ -201,19 +191,6 @@ fn sender(secret: &Seed) -> Sender {
 
 fn garbler(secret: &Seed) -> Garbler {
     Garbler::new(&derive(secret, "garbler"))
-}
-
-fn message(garbled: &Garbled) -> messages::Circuit<'_> {
-    let Garbled {
-        corrections,
-        tables,
-        tags,
-    } = garbled;
-    messages::Circuit {
-        corrections,
-        tables,
-        tags,
-    }
 }
 
 pub(super) fn packing(shape: Shape, fixes: u8) -> Result<Packing> {

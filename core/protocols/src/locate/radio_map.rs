@@ -47,27 +47,13 @@ impl RadioMap {
     }
 
     /// The fix that the protocol would give, computed in the clear, to measure a map's accuracy.
-    ///
-    /// There is none if nothing known is heard, or if no row but `without` exists.
-    pub fn locate_plain(
-        &self,
-        scan: &[(String, f64)],
-        without: Option<usize>,
-    ) -> Result<Option<Fix>> {
-        let fingerprint = self.venue.fingerprint(scan)?;
-        let length = squared_length(&fingerprint) as u16;
-        let vector = self.venue.dense(&fingerprint);
-        let distances = self.distances(&vector, length);
-        let mut ranking: Vec<_> = distances
-            .zip(0..)
-            .filter(|pair| Some(pair.1) != without)
-            .collect();
-        if fingerprint.is_empty() || ranking.is_empty() {
-            return Ok(None);
-        }
+    /// There is none for an empty fingerprint.
+    pub fn locate_plain(&self, fingerprint: &Fingerprint) -> Option<Fix> {
+        let (vector, length) = (self.venue.dense(fingerprint), squared_length(fingerprint));
+        let mut ranking = Vec::from_iter(self.distances(&vector, length as u16).zip(0..));
         ranking.sort_unstable();
         let nearest = ranking.iter().take(self.venue.shape().neighbours);
-        Ok(Some(self.venue.fix(nearest.map(|pair| pair.1).collect())))
+        (!fingerprint.is_empty()).then(|| self.venue.fix(nearest.map(|pair| pair.1).collect()))
     }
 
     /// ‖V_i‖² − 2·V_i·`vector` + `length` for each row, modulo 2^16.

@@ -10,13 +10,13 @@ use std::sync::{Arc, LazyLock, Mutex, PoisonError, Weak};
 use veilway_blocks::Block;
 use veilway_circuits::{Circuit, index_bits, top_k};
 use veilway_garbling::{Garbler, evaluate};
-use veilway_ot::SenderKeys;
+use veilway_ot::{ReceiverKeys, SenderKeys};
 use zeroize::Zeroizing;
 
-use super::Shape;
 use super::shape::DISTANCE_BITS;
-use crate::labels::Labels;
-use crate::{Error, Result, Seed};
+use super::{Shape, messages};
+use crate::labels::{Labels, expand_labels, flip};
+use crate::{Error, Result, Seed, derive};
 
 const TAG_BYTES: usize = 8;
 
@@ -33,7 +33,39 @@ pub(super) struct Garbled {
     pub tags: Vec<u8>,
 }
 
+/// A circuit with all that opens it.
+pub(super) struct Whole {
+    garbled: Garbled,
+    label_seed: Seed,
+    decoding_key: Seed,
+}
+
+impl Whole {
+    pub fn message(&self) -> messages::WholeCircuit<'_> {
+        messages::WholeCircuit {
+            circuit: self.garbled.message(),
+            label_seed: self.label_seed,
+            decoding_key: self.decoding_key,
+        }
+    }
+}
+
+impl Garbled {
+    pub fn message(&self) -> messages::Circuit<'_> {
+        messages::Circuit {
+            corrections: &self.corrections,
+            tables: &self.tables,
+            tags: &self.tags,
+        }
+    }
+}
+
 impl Selection {
+    /// The circuit must output indices into `rows` rows.
+    pub fn new(circuit: Circuit, rows: usize) -> Self {
+        Self { circuit, rows }
+    }
+
     /// Venues of one shape share a circuit, which takes megabytes.
     pub fn of(shape: Shape) -> Arc<Self> {
         static IN_USE: LazyLock<Mutex<HashMap<Shape, Weak<Selection>>>> =
@@ -43,13 +75,35 @@ impl Selection {
             return selection;
         }
         let circuit = top_k(shape.rows, shape.neighbours, DISTANCE_BITS);
-        let selection = Arc::new(Self {
-            circuit,
-            rows: shape.rows,
-        });
+        let selection = Arc::new(Self::new(circuit, shape.rows));
         in_use.retain(|_, selection| selection.strong_count() > 0);
         in_use.insert(shape, Arc::downgrade(&selection));
         selection
+    }
+
+    /// Garbles for an `input` that is already known. The seed must serve this circuit alone.
+    pub fn garble_whole(&self, seed: &Seed, transfers: SenderKeys, input: &[bool]) -> Whole {
+        let garbler = Garbler::new(&derive(seed, "garbler"));
+        let (label_seed, decoding_key) =
+            (*derive(seed, "active labels"), *derive(seed, "decoding"));
+        let zeros = flip(expand_labels(&label_seed, input.len()), &garbler, input);
+        Whole {
+            garbled: self.garble(garbler, transfers, &zeros, &decoding_key),
+            label_seed,
+            decoding_key,
+        }
+    }
+
+    /// The nearest rows, from the message of [`Self::garble_whole`].
+    pub fn evaluate_whole(
+        &self,
+        keys: ReceiverKeys,
+        whole: &messages::WholeCircuit,
+    ) -> Result<Vec<usize>> {
+        let own = Labels::new(keys.receive_labels(whole.circuit.corrections)?);
+        let theirs = expand_labels(&whole.label_seed, own.len());
+        let (tables, tags) = (whole.circuit.tables, whole.circuit.tags);
+        self.evaluate(tables, tags, [&own, &theirs], &whole.decoding_key)
     }
 
     /// `transfers` carry the device's labels, and `own_zeros` are the garbler's zero labels.

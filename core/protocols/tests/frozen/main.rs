@@ -3,6 +3,7 @@
 //! `make arm` runs this on ARM too. A digest never changes: a changed message gets a new line.
 
 mod providers;
+mod tiled;
 
 use veilway_joye_libert::Template;
 use veilway_protocols::contacts::{Numbers, oprf};

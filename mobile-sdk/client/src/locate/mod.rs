@@ -1,9 +1,11 @@
 //! Positioning in one venue.
 
+mod map;
 mod session;
 mod stock;
 #[cfg(test)]
 mod tests;
+mod tiled;
 
 use std::collections::HashMap;
 
@@ -11,6 +13,7 @@ use veilway_protocols::locate::Fix;
 use veilway_protocols::locate::stock::FULL_BATCH;
 
 use crate::{Client, Error, Operation, Result, checks};
+pub(crate) use map::Map;
 use session::Session;
 use stock::Stock;
 
@@ -30,6 +33,7 @@ pub struct Located {
 pub struct Venue {
     client: Client,
     name: String,
+    cover_traffic: Option<bool>,
 }
 
 impl Client {
@@ -39,14 +43,26 @@ impl Client {
         Ok(Venue {
             client: self.clone(),
             name: name.into(),
+            cover_traffic: None,
         })
     }
 }
 
 impl Venue {
-    /// Finds where a scan of (identifier, dBm) was taken, from stock if there is any.
+    /// Sets whether a scan that hears nothing sends what any other would, before it fails. With
+    /// none, it does where the venue has tiles.
+    pub fn with_cover_traffic(self, cover_traffic: Option<bool>) -> Self {
+        Self {
+            cover_traffic,
+            ..self
+        }
+    }
+
+    /// Finds where a scan of (identifier, dBm) was taken: from stock if there is any, else by the
+    /// venue's tiles, else by the direct protocol.
     pub fn locate(&self, scan: Vec<(String, f64)>) -> Operation<Located> {
-        self.start(|session| async move { session.locate(&scan).await })
+        let cover_traffic = self.cover_traffic;
+        self.start(|session| async move { session.locate(&scan, cover_traffic).await })
     }
 
     /// Tops the stock up to `fixes`, and returns its size.

@@ -5,12 +5,11 @@ use std::time::Duration;
 
 use veilway_paillier::SecretKey;
 use veilway_protocols::locate::stock::{Batching, Slot, StockedFix};
-use veilway_protocols::locate::{Fingerprint, Fix, Venue, direct};
-use veilway_protocols::wire;
+use veilway_protocols::locate::{Fingerprint, Fix, Signals, Venue, direct, fingerprint};
 use zeroize::Zeroizing;
 
-use super::Located;
 use super::stock::{Item, Stock, version};
+use super::{Located, Map};
 use crate::http::Platform;
 use crate::store::Turn;
 use crate::{Error, Result, Step, random};
@@ -35,42 +34,54 @@ pub(super) struct Session {
 
 impl Session {
     /// Staying silent tells the platform that the scan hears nothing of a layout, and a platform
-    /// can serve any layout. So only the first is met with silence. After it, a scan that hears
+    /// can serve any layout. So at most the first is met with silence. After it, a scan that hears
     /// nothing goes through the same steps as any other.
-    pub async fn locate(&self, scan: &[(String, f64)]) -> Result<Located> {
+    pub async fn locate(
+        &self,
+        scan: &[(String, f64)],
+        cover_traffic: Option<bool>,
+    ) -> Result<Located> {
         // Stock is burned for any request that may have left, so a free one tries the way first.
         if self.platform.connection().is_in_doubt() {
-            self.refresh(self.stock.layout()?).await?;
+            self.refresh(self.stock.map()?).await?;
         }
-        let attempt = |venue: Arc<Venue>, is_first: bool| async move {
-            let fingerprint = (venue.fingerprint(scan))
+        let attempt = |map: Arc<Map>, is_first: bool| async move {
+            let signals = (map.venue.signals(scan))
                 .map(Zeroizing::new)
                 .map_err(Error::invalid_input)?;
-            if is_first && fingerprint.is_empty() {
+            let is_covered = cover_traffic.unwrap_or(map.tiled.is_some());
+            if is_first && !is_covered && Zeroizing::new(fingerprint(&signals)).is_empty() {
                 return Err(Error::NothingHeard);
             }
-            let located = self.fix(&venue, &fingerprint).await?;
-            Ok((!fingerprint.is_empty()).then_some(located))
+            self.fix(&map, &signals).await
         };
         let located = self.with_current_map(attempt).await?;
         located.ok_or(Error::NothingHeard)
     }
 
-    async fn fix(&self, venue: &Venue, fingerprint: &Fingerprint) -> Result<Located> {
-        if let Some((stocked, _loan)) = self.stock.take(Item::Fix, venue, &self.platform)? {
-            return self.spend(venue, stocked, fingerprint).await;
+    /// There is no fix for a scan that hears nothing, though every step is taken.
+    async fn fix(&self, map: &Map, signals: &Signals) -> Result<Option<Located>> {
+        let venue = &map.venue;
+        let taken = self.stock.take(Item::Fix, venue, &self.platform)?;
+        if let (None, Some(tiled)) = (&taken, &map.tiled) {
+            let fix = self.locate_by_tiles(venue, tiled, signals).await?;
+            let stocked = false;
+            return Ok(fix.map(|fix| Located { fix, stocked }));
         }
-        if venue.shape().allows_direct() {
-            let fix = self.locate_directly(venue, fingerprint).await?;
-            return Ok(Located {
-                fix,
-                stocked: false,
-            });
-        }
-        let slot = self.stock.take(Item::Slot, venue, &self.platform)?;
-        let (slot, _loan) = slot.ok_or(Error::StockRequired)?;
-        let stocked = self.garble(venue, slot).await?;
-        self.spend(venue, stocked, fingerprint).await
+        let fingerprint = &Zeroizing::new(fingerprint(signals));
+        let (fix, stocked) = match taken {
+            Some((stocked, _loan)) => (self.spend(venue, stocked, fingerprint).await?, true),
+            None if venue.shape().allows_direct() => {
+                (self.locate_directly(venue, fingerprint).await?, false)
+            }
+            None => {
+                let slot = self.stock.take(Item::Slot, venue, &self.platform)?;
+                let (slot, _loan) = slot.ok_or(Error::StockRequired)?;
+                let stocked = self.garble(venue, slot).await?;
+                (self.spend(venue, stocked, fingerprint).await?, true)
+            }
+        };
+        Ok((!fingerprint.is_empty()).then_some(Located { fix, stocked }))
     }
 
     async fn spend(
@@ -78,30 +89,30 @@ impl Session {
         venue: &Venue,
         stocked: StockedFix,
         fingerprint: &Fingerprint,
-    ) -> Result<Located> {
+    ) -> Result<Fix> {
         let expires = stocked.expires;
         let (state, request) = stocked.spend(venue, fingerprint);
-        let fix = state.finish(&self.stock_step("release", request, expires).await?)?;
-        Ok(Located { fix, stocked: true })
+        Ok(state.finish(&self.stock_step("release", request, expires).await?)?)
     }
 
     pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
         // An app that tops up before going in should learn here that its stock is stale.
-        self.refresh(self.stock.layout()?).await?;
+        self.refresh(self.stock.map()?).await?;
         let _turn = self.turn_to_prepare(total).await?;
-        self.with_current_map(|venue, _| async move {
-            let start = self.stock.count(Item::Fix, &venue)?;
+        self.with_current_map(|map, _| async move {
+            let venue = &map.venue;
+            let start = self.stock.count(Item::Fix, venue)?;
             for done in start..total {
                 self.report(done, total).await;
-                let (slot, _loan) = match self.stock.take(Item::Slot, &venue, &self.platform)? {
+                let (slot, _loan) = match self.stock.take(Item::Slot, venue, &self.platform)? {
                     Some((slot, loan)) => (slot, Some(loan)),
-                    None => (self.make_batch(&venue, batch).await?, None),
+                    None => (self.make_batch(venue, batch).await?, None),
                 };
-                let fix = self.garble(&venue, slot).await?;
-                self.stock.put(Item::Fix, &venue, fix.expires, &fix)?;
+                let fix = self.garble(venue, slot).await?;
+                self.stock.put(Item::Fix, venue, fix.expires, &fix)?;
             }
             self.report(total, total).await;
-            self.stock.count(Item::Fix, &venue)
+            self.stock.count(Item::Fix, venue)
         })
         .await
     }
@@ -136,28 +147,26 @@ impl Session {
         self.platform.host.ask(Step::Progress { done, total }).await;
     }
 
-    /// `attempt` gets the layout, and whether this is the call's first attempt.
-    async fn with_current_map<R, F>(&self, attempt: impl Fn(Arc<Venue>, bool) -> F) -> Result<R>
+    /// `attempt` gets the map, and whether this is the call's first attempt.
+    async fn with_current_map<R, F>(&self, attempt: impl Fn(Arc<Map>, bool) -> F) -> Result<R>
     where
         F: Future<Output = Result<R>>,
     {
-        let mut venue = match self.stock.layout()? {
-            Some(venue) => venue,
-            None => self.refresh(None).await?,
+        let mut map = match self.stock.map()? {
+            Some(map) if map.is_protocol_known => map,
+            _ => self.refresh(None).await?,
         };
         for number in 0..ATTEMPTS {
-            match attempt(venue.clone(), number == 0).await {
+            match attempt(map.clone(), number == 0).await {
                 Err(error) if error.is_void() => {}
-                Err(error) if error.is_refusal(STALE_MAP) => {
-                    venue = self.refresh(Some(venue)).await?
-                }
+                Err(error) if error.is_refusal(STALE_MAP) => map = self.refresh(Some(map)).await?,
                 // The platform has not been asked, and a newer map may tell another story.
                 Err(error @ (Error::NothingHeard | Error::StockRequired)) => {
-                    let current = self.refresh(Some(venue.clone())).await?;
-                    if Arc::ptr_eq(&current, &venue) {
+                    let current = self.refresh(Some(map.clone())).await?;
+                    if Arc::ptr_eq(&current, &map) {
                         return Err(error);
                     }
-                    venue = current;
+                    map = current;
                 }
                 result => return result,
             }
@@ -167,19 +176,14 @@ impl Session {
         ))
     }
 
-    /// The platform's current layout, which is `known` itself if that is still current.
-    async fn refresh(&self, known: Option<Arc<Venue>>) -> Result<Arc<Venue>> {
-        let path = format!("{}/layout", self.path);
-        match (
-            self.platform
-                .get(path, known.as_deref().map(version))
-                .await?,
-            known,
-        ) {
+    /// The platform's current map, which is `known` itself if that is still current.
+    async fn refresh(&self, known: Option<Arc<Map>>) -> Result<Arc<Map>> {
+        let known = known.filter(|map| map.is_protocol_known);
+        let path = format!("{}/layout?directory=true", self.path);
+        let tag = known.as_ref().map(|map| version(&map.venue));
+        match (self.platform.get(path, tag).await?, known) {
             (None, Some(known)) => Ok(known),
-            (bytes, _) => self
-                .stock
-                .replace_layout(wire::decode(&bytes.unwrap_or_default())?),
+            (reply, _) => self.stock.replace_map(&reply.unwrap_or_default()),
         }
     }
 
@@ -223,7 +227,7 @@ impl Session {
         reply
     }
 
-    async fn step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
+    pub async fn step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
         let path = format!("{}/locate/{name}", self.path);
         self.platform.job(path, request).await
     }

@@ -1,14 +1,24 @@
-//! A venue's files: its layout, and the stock for that version of its map.
+//! A venue's files: its layout, and the stock and the ticket for that version of its map.
 
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use veilway_protocols::locate::{Layout, Venue};
+use veilway_protocols::locate::messages::Ticket;
+use veilway_protocols::locate::tiled::Directory;
+use veilway_protocols::locate::{Layout, MapVersion, Venue};
+use veilway_protocols::wire;
 
+use super::Map;
 use crate::http::Platform;
-use crate::store::{Burned, Turn};
+use crate::loan::Loan;
+use crate::store::Turn;
 use crate::{Client, Result, file_name, lock, random_name};
+
+const LAYOUT: &str = "layout";
+const DIRECTORY: &str = "directory";
+const TICKET: &str = "ticket";
 
 #[derive(Clone, Copy)]
 pub(super) enum Item {
@@ -23,24 +33,6 @@ pub(super) struct Stock {
     directory: String,
 }
 
-/// An item that a call has taken. It goes back if the call ends before any request has left.
-pub(super) struct Loan<'a> {
-    platform: &'a Platform,
-    file: Burned,
-    departures: u64,
-    /// A forked copy of the call cannot know what the original goes on to send.
-    process: u32,
-}
-
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        if self.platform.departures() == self.departures && std::process::id() == self.process {
-            // If this fails, one item is lost, which is safe.
-            let _ = self.platform.client.shared.store.put_back(&self.file);
-        }
-    }
-}
-
 impl Stock {
     pub fn new(client: &Client, name: &str) -> Self {
         Self {
@@ -49,23 +41,36 @@ impl Stock {
         }
     }
 
-    pub fn layout(&self) -> Result<Option<Arc<Venue>>> {
-        if let Some(venue) = lock(&self.client.shared.layouts).get(&self.directory) {
-            return Ok(Some(venue.clone()));
+    pub fn map(&self) -> Result<Option<Arc<Map>>> {
+        if let Some(map) = lock(&self.client.shared.layouts).get(&self.directory) {
+            return Ok(Some(map.clone()));
         }
-        let stored = self.client.shared.store.read(&self.path("layout"))?;
-        stored.map(|layout| self.remember(layout)).transpose()
+        let store = &self.client.shared.store;
+        let Some(layout) = store.read::<Layout>(&self.path(LAYOUT))? else {
+            return Ok(None);
+        };
+        let stored = store.read::<(MapVersion, Option<Directory>)>(&self.path(DIRECTORY))?;
+        let map = match stored.filter(|(version, _)| *version == layout.version) {
+            Some((_, directory)) => Map::new(layout, directory)?,
+            None => Map::of_unknown_protocol(layout)?,
+        };
+        Ok(Some(self.remember(map)))
     }
 
-    /// Also drops the stock of every other version.
-    pub fn replace_layout(&self, layout: Layout) -> Result<Arc<Venue>> {
-        let venue = self.remember(layout)?;
-        self.client
-            .shared
-            .store
-            .write(&self.path("layout"), venue.layout())?;
-        self.discard(|version, _| version != self::version(&venue))?;
-        Ok(venue)
+    /// Takes the platform's reply, and drops the stock of every other version.
+    pub fn replace_map(&self, reply: &[u8]) -> Result<Arc<Map>> {
+        let (layout, rest) = wire::decode_first::<Layout>(reply)?;
+        // A gateway of release 1 does not say whether there are tiles, so the next run asks again.
+        let said = (!rest.is_empty()).then(|| wire::decode::<Option<Directory>>(rest));
+        let said = said.transpose()?;
+        let map = self.remember(Map::new(layout, said.clone().flatten())?);
+        let (store, layout) = (&self.client.shared.store, map.venue.layout());
+        if let Some(directory) = said {
+            store.write(&self.path(DIRECTORY), &(layout.version, directory))?;
+        }
+        store.write(&self.path(LAYOUT), layout)?;
+        self.discard(|version, _| version != self::version(&map.venue))?;
+        Ok(map)
     }
 
     pub fn put(
@@ -89,16 +94,35 @@ impl Stock {
     ) -> Result<Option<(T, Loan<'a>)>> {
         for file in self.files(item, venue)? {
             if let Some((value, file)) = self.client.shared.store.take(&self.directory, &file)? {
-                let loan = Loan {
-                    platform,
-                    file,
-                    departures: platform.departures(),
-                    process: std::process::id(),
-                };
-                return Ok(Some((value, loan)));
+                return Ok(Some((value, Loan::new(platform, file))));
             }
         }
         Ok(None)
+    }
+
+    /// Keeps the venue's one ticket.
+    pub fn put_ticket(&self, venue: &Venue, ticket: Ticket) -> Result<()> {
+        let stored = (venue.layout().version, ticket);
+        self.client.shared.store.write(&self.path(TICKET), &stored)
+    }
+
+    /// As `take`, for the ticket, unless that is for another map or has expired.
+    pub fn take_ticket<'a>(
+        &self,
+        venue: &Venue,
+        platform: &'a Platform,
+    ) -> Result<Option<(Ticket, Loan<'a>)>> {
+        // A wrong clock costs only a ticket, which is less than a query on an expired one does.
+        let phones_date = || UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
+        let date = platform.connection().date(self.client.now());
+        let date = date.or_else(phones_date).unwrap_or(0);
+        let taken = self.client.shared.store.take(&self.directory, TICKET)?;
+        Ok(
+            taken.and_then(|((version, ticket), file): ((MapVersion, Ticket), _)| {
+                let is_good = version == venue.layout().version && ticket.expires > date;
+                is_good.then(|| (ticket, Loan::new(platform, file)))
+            }),
+        )
     }
 
     /// The turn to add to the stock, unless another call has it, in any process.
@@ -112,8 +136,8 @@ impl Stock {
 
     /// The fixes for the map that the device has.
     pub fn size(&self) -> Result<usize> {
-        self.layout()?
-            .map_or(Ok(0), |layout| self.count(Item::Fix, &layout))
+        self.map()?
+            .map_or(Ok(0), |map| self.count(Item::Fix, &map.venue))
     }
 
     /// Drops every item that expires by `time`.
@@ -147,10 +171,10 @@ impl Stock {
         Ok(kept)
     }
 
-    fn remember(&self, layout: Layout) -> Result<Arc<Venue>> {
-        let venue = Arc::new(Venue::new(layout)?);
-        lock(&self.client.shared.layouts).insert(self.directory.clone(), venue.clone());
-        Ok(venue)
+    fn remember(&self, map: Map) -> Arc<Map> {
+        let map = Arc::new(map);
+        lock(&self.client.shared.layouts).insert(self.directory.clone(), map.clone());
+        map
     }
 
     fn path(&self, file: &str) -> String {

@@ -13,7 +13,7 @@ use crate::{Error, Operation, Outcome, Step, Steps};
 
 /// By the clock of any machine that runs this, that was decades ago.
 const EXPIRES: u64 = 1_000_000_000;
-const LAYOUT: &str = "/v1/venues/hall/layout";
+const LAYOUT: &str = "/v1/venues/hall/layout?directory=true";
 const RELEASE: &str = "/v1/venues/hall/locate/release";
 
 fn layout() -> Layout {
@@ -33,11 +33,11 @@ fn layout() -> Layout {
 
 fn stock_up(phone: &Phone, fixes: u8) -> Venue {
     let stock = Stock::new(&phone.client, "hall");
-    let venue = stock.replace_layout(layout()).unwrap();
+    let venue = &stock.replace_map(&wire::encode(&layout())).unwrap().venue;
     for number in 0..fixes {
         let blank = ([number; 16], EXPIRES, [number; 32], ["", "", "", ""]);
         let expires = EXPIRES + u64::from(number);
-        stock.put(Item::Fix, &venue, expires, &blank).unwrap();
+        stock.put(Item::Fix, venue, expires, &blank).unwrap();
     }
     phone.client.venue("hall").unwrap()
 }

@@ -58,8 +58,21 @@ public struct Client: Sendable {
         return limited
     }
 
+    /// The same device, which sets its link up without ML-KEM, and so in 430 KB less. A quantum computer could then
+    /// read its tiled fixes from recorded traffic.
+    public func withoutPostQuantum() -> Client {
+        var classical = self
+        classical.driver.device = driver.device.withoutPostQuantum()
+        return classical
+    }
+
     /// The operator's venue called `name`. Nothing is sent until it is used.
-    public func venue(_ name: String) -> Venue { Venue(driver: driver, name: name) }
+    ///
+    /// - Parameter coverTraffic: Whether a scan that hears nothing sends what any other would, so that the platform
+    ///   cannot tell. By default it does if the venue has tiles.
+    public func venue(_ name: String, coverTraffic: Bool? = nil) -> Venue {
+        Venue(driver: driver, name: name, coverTraffic: coverTraffic)
+    }
 
     /// The face of `user`, the app's id for a person, which the platform stores.
     ///

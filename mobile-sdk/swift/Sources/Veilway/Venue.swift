@@ -16,10 +16,11 @@ public struct Fix: Hashable, Sendable {
 public struct Venue: Sendable {
     let driver: Driver
     let name: String
+    let coverTraffic: Bool?
 
     /// Finds where `scan`, which maps beacon ids to dBm, was taken.
     public func locate(_ scan: [String: Double]) async throws -> Fix {
-        let fix = try await driver.run { try $0.locate(venue: name, scan: scan).result }
+        let fix = try await driver.run { try $0.locate(venue: name, scan: scan, coverTraffic: coverTraffic).result }
         return Fix(
             x: fix.x, y: fix.y, floor: fix.floor, building: fix.building, neighbours: fix.neighbours.map(Int.init),
             stocked: fix.stocked

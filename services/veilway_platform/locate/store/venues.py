@@ -5,16 +5,24 @@ import secrets
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Row, select, text
+from sqlalchemy import ColumnElement, Executable, Row, case, select, text
 from veilway_core import ProtocolError, locate
 
-from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Venue
+from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Tiles, Venue
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import Settings
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import owned, venues
 
-_SUMMARY = venues.c[tuple(Venue.model_fields)]
+# For tiles that the platform must cut itself.
+_POINTS_PER_TILE, _TILE_WIDTH = 18, 128
+
+_IS_TILED = venues.c.tiled_version == venues.c.version
+_TILES = case((_IS_TILED, venues.c.tiles))
+_SUMMARY = [
+    *venues.c[tuple(Venue.model_fields.keys() - {"protocol"})],
+    case((_IS_TILED, "tiled"), else_="exact").label("protocol"),
+]
 _STATE = text("""
     SELECT version, fixes_per_device, fixes_per_venue FROM venues
     WHERE tenant = :tenant AND name = :name
@@ -35,6 +43,7 @@ class VenueState(NamedTuple):
 
 class LoadedMap(NamedTuple):
     radio_map: locate.RadioMap
+    tiled_map: locate.TiledMap | None
     memory_bytes: int
     """About what the map and its circuit take."""
 
@@ -46,14 +55,18 @@ class Venues:
 
     def put(self, tenant: str, name: str, document: RadioMap) -> Venue:
         """Creates or replaces a map. An unchanged one keeps its version, so stock stays good."""
-        version = secrets.token_bytes(16)
+        signals_json = document.model_dump_json(exclude={"protocol", "tiles"})
+        version, digest = secrets.token_bytes(16), hashlib.sha256(signals_json.encode()).digest()
         try:
-            layout, signals = document.compile(version).dump()
+            radio_map = document.compile(version)
+            tiles = self._tiles_for(tenant, name, document, radio_map, digest)
+            directory = None if tiles is None else locate.TiledMap(radio_map, tiles).directory()
         except ProtocolError as error:
             raise ProblemError(Code.INVALID, str(error)) from error
+        layout, signals = radio_map.dump()
         values = {
             "version": version,
-            "digest": hashlib.sha256(document.model_dump_json().encode()).digest(),
+            "digest": digest,
             "updated_at": int(time.time()),
             "units": document.units,
             "reference_points": len(document.reference_points),
@@ -61,16 +74,36 @@ class Venues:
             "neighbours": document.neighbours,
             "layout": layout,
             "signals": signals,
+            "tiled_version": None if tiles is None else version,
+            "directory": directory,
+            "tiles": None if tiles is None else tiles.dump(),
         }
         insert = self._database.insert(venues).values(tenant=tenant, name=name, **values)
         upsert = insert.on_conflict_do_update(
             index_elements=["tenant", "name"],
             set_={column: insert.excluded[column] for column in values},
-            where=venues.c.digest != insert.excluded.digest,
+            where=(venues.c.digest != insert.excluded.digest)
+            | _TILES.is_distinct_from(insert.excluded.tiles),
         )
         with self._database.write() as connection:
             connection.execute(upsert)
         return self.get(tenant, name)
+
+    def _tiles_for(
+        self, tenant: str, name: str, document: RadioMap, radio_map: locate.RadioMap, digest: bytes
+    ) -> locate.Tiles | None:
+        if document.tiles:
+            return document.tiles.compile()
+        query = select(venues.c.digest, venues.c.tiles).where(_named(tenant, name), _IS_TILED)
+        with self._database.read() as connection:
+            stored = connection.execute(query).first()
+        if (document.protocol or ("tiled" if stored else "exact")) == "exact":
+            return None
+        if stored and stored.digest == digest:
+            return locate.Tiles.load(stored.tiles)
+        tiler = locate.Tiler(radio_map.signals(), len(document.access_points))
+        width = locate.Tiles.load(stored.tiles).width if stored else _TILE_WIDTH
+        return tiler.tiles(len(document.reference_points) // _POINTS_PER_TILE, max(width, 64))
 
     def get(self, tenant: str, name: str) -> Venue:
         return self._document(self._one(name, select(*_SUMMARY).where(_named(tenant, name))))
@@ -84,21 +117,26 @@ class Venues:
         row = self._one(name, _STATE, {"tenant": tenant, "name": name})
         return VenueState(row.version, VenueQuotas(**self._quotas(row)))
 
-    def layout(self, tenant: str, name: str) -> tuple[bytes, bytes]:
+    def layout(self, tenant: str, name: str, *, with_directory: bool) -> tuple[bytes, bytes]:
         """The map's version, and the part of it that devices get."""
-        row = self._one(name, select(venues.c.version, venues.c.layout).where(_named(tenant, name)))
-        return row.version, row.layout
+        directory = case((_IS_TILED, venues.c.directory)).label("directory")
+        query = select(venues.c.version, venues.c.layout, directory).where(_named(tenant, name))
+        row = self._one(name, query)
+        trailer = (row.directory or locate.no_directory()) if with_directory else b""
+        return row.version, row.layout + trailer
 
     def load(self, tenant: str, name: str, version: bytes) -> LoadedMap:
-        row = self._one(name, select(venues).where(_named(tenant, name)))
+        row = self._map(tenant, name)
         if row.version != version:
             raise ProblemError(Code.STALE_MAP)
+        radio_map = locate.RadioMap.load(row.layout, row.signals)
+        tiled_map = locate.TiledMap(radio_map, locate.Tiles.load(row.tiles)) if row.tiles else None
         circuit = row.reference_points * (1_500 + 500 * row.neighbours)
-        size = circuit + 8 * len(row.layout) + 2 * len(row.signals)
-        return LoadedMap(locate.RadioMap.load(row.layout, row.signals), size)
+        size = circuit + 8 * len(row.layout) + 2 * len(row.signals) + 5 * len(row.tiles or b"")
+        return LoadedMap(radio_map, tiled_map, size)
 
-    def radio_map(self, tenant: str, name: str) -> RadioMap:
-        row = self._one(name, select(venues).where(_named(tenant, name)))
+    def radio_map(self, tenant: str, name: str, *, with_tiles: bool) -> RadioMap:
+        row = self._map(tenant, name)
         stored = locate.RadioMap.load(row.layout, row.signals)
         points = zip(stored.places, stored.rows, strict=True)
         return RadioMap(
@@ -111,6 +149,7 @@ class Venues:
             ],
             neighbours=stored.neighbours,
             units=row.units,
+            tiles=Tiles.of(locate.Tiles.load(row.tiles)) if with_tiles and row.tiles else None,
         )
 
     def set_quotas(self, tenant: str, name: str, quotas: Quotas) -> Venue:
@@ -122,6 +161,12 @@ class Venues:
         with self._database.write() as connection:
             if not connection.execute(venues.delete().where(_named(tenant, name))).rowcount:
                 raise _missing(name)
+
+    def _map(self, tenant: str, name: str) -> Row[Any]:
+        columns = venues.c[
+            "version", "reference_points", "neighbours", "units", "layout", "signals"
+        ]
+        return self._one(name, select(*columns, _TILES.label("tiles")).where(_named(tenant, name)))
 
     def _one(self, name: str, query: Executable, values: dict[str, str] | None = None) -> Row[Any]:
         with self._database.read() as connection:

@@ -10,10 +10,7 @@ from veilway_core import locate
 from veilway_platform.locate.documents import RadioMap, Units
 from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.geometry import to_metres
-from veilway_platform.locate.surveys.mapping import Mapped
 from veilway_platform.locate.surveys.scans import Scans
-
-_HELD_OUT_SCANS = 1_000
 
 
 @dataclass(frozen=True)
@@ -64,28 +61,21 @@ def measure(truths: Sequence[Place], fixes: Sequence[Place | None], units: Units
     )
 
 
+def listen(radio_map: locate.RadioMap, scans: Scans, limit: int | None = None) -> locate.Signals:
+    """What a phone would make of each scan, or of the first few."""
+    indices = range(len(scans.readings))[:limit]
+    return radio_map.listen(list(scans.scan(index).items()) for index in indices)
+
+
 def locate_plain(
-    radio_map: locate.RadioMap, scans: Scans, index: int, without: int | None = None
-) -> Place | None:
-    """The fix that a phone would get, computed in the clear."""
-    found = radio_map.locate_plain(list(scans.scan(index).items()), without)
-    return Place(*found) if found else None
+    protocol: locate.RadioMap | locate.TiledMap, scans: locate.Signals
+) -> list[Place | None]:
+    """The fixes that a phone would get, computed in the clear. With tiles, noise is simulated."""
+    return [Place(*found) if found else None for found in protocol.locate_plain(scans)]
 
 
 def evaluate(document: RadioMap, scans: Scans) -> Accuracy:
-    """Locates scans from known places on a map."""
+    """Locates scans from known places on a map, by its tiles if it has any."""
     radio_map = document.compile()
-    fixes = [locate_plain(radio_map, scans, index) for index in range(len(scans.places))]
-    return measure(scans.places, fixes, document.units)
-
-
-def expected(survey: Scans, mapped: Mapped) -> Accuracy:
-    """Locates survey scans, each on the map without its own reference point."""
-    heard = [index for index, readings in enumerate(survey.readings) if readings]
-    # Chosen by place, so that the order of the survey's rows changes nothing.
-    heard.sort(key=lambda index: survey.places[index][:2])
-    sample = heard[:: len(heard) // _HELD_OUT_SCANS + 1]
-    fixes = [
-        locate_plain(mapped.compiled, survey, index, mapped.rows.get(index)) for index in sample
-    ]
-    return measure([survey.places[index] for index in sample], fixes, mapped.document.units)
+    protocol = locate.TiledMap(radio_map, document.tiles.compile()) if document.tiles else radio_map
+    return measure(scans.places, locate_plain(protocol, listen(radio_map, scans)), document.units)

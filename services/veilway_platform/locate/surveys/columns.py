@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from veilway_files import InputError
-from veilway_files.table import Table, plain
+from veilway_files.table import Row, Table, plain
 from veilway_files.wording import some
 
 # Each role's usual names, best first. Two columns in one group are ambiguous.
@@ -17,6 +17,7 @@ _USUAL = {
     "floor": ["floor floorid floornumber floorname storey story", "level", "z zm posz"],
     "building": ["building buildingid buildingname"],
     "scan": ["scan scanid scannumber fingerprint fingerprintid sample sampleid measurementid"],
+    "walk": ["walk walkid", "trajectory trajectoryid trace traceid", "path pathid track trackid"],
     "time": ["timestamp", "datetime", "time"],
 }
 _LONG_ONLY = ("id", "signal", "scan", "time")
@@ -72,12 +73,17 @@ def find_roles(table: Table, options: ReadOptions, *, is_long: bool) -> dict[str
     for role in (role for role in _USUAL if is_long or role not in _LONG_ONLY):
         free = ["" if index in roles.values() else name for index, name in enumerate(table.names)]
         found = candidates(free, role, options)
-        if len(found) > 1 and role != "time":
+        if len(found) > 1 and role not in ("time", "walk"):
             rivals = some([table.names[index] for index in found])
             raise InputError(f"{table.path}: {rivals} could each be {role}: give --{role}-column")
         if found:
             roles[role] = found[0]
     return roles
+
+
+def walk_of(row: Row, roles: dict[str, int]) -> list[str]:
+    """The name of the row's walk, if the table has a column for it."""
+    return [row.cells[roles["walk"]].strip().casefold()] if "walk" in roles else []
 
 
 def require_named(table: Table, options: ReadOptions, roles: dict[str, int]) -> None:

@@ -7,7 +7,7 @@ from veilway_files import InputError
 from veilway_files.table import Table
 
 from veilway_platform.locate.surveys.cells import Places, Signals, is_blank
-from veilway_platform.locate.surveys.columns import ReadOptions
+from veilway_platform.locate.surveys.columns import ReadOptions, walk_of
 from veilway_platform.locate.surveys.scans import Readings, Scans
 
 
@@ -44,6 +44,7 @@ def read_long(table: Table, roles: dict[str, int], options: ReadOptions) -> Scan
         if (heard := groups.get(key)) is None:
             scans.readings.append(heard := groups.setdefault(key, {}))
             scans.places += [place] if place else []
+            scans.walks += walk_of(row, roles)
         if column is not None and dbm is not None:
             heard[column] = max(dbm, heard.get(column, dbm))
         scans.count(1)

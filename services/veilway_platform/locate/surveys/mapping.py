@@ -18,8 +18,8 @@ from veilway_platform.locate.surveys.scans import Scans
 class Mapped:
     document: RadioMap
     compiled: locate.RadioMap
-    rows: dict[int, int]
-    """The reference point of each survey scan that went into one."""
+    groups: list[list[int]]
+    """The survey scans that went into each reference point."""
 
 
 def group_by_place(survey: Scans, units: Units, grid: float | None) -> dict[Place, list[int]]:
@@ -43,7 +43,7 @@ def group_by_place(survey: Scans, units: Units, grid: float | None) -> dict[Plac
             f"{locate.MAX_REFERENCE_POINTS:,}: merge near ones with --grid METRES"
         )
     centred = {
-        _centre([survey.places[index] for index in group]): group for group in groups.values()
+        centre([survey.places[index] for index in group]): group for group in groups.values()
     }
     return {place: centred[place] for place in sorted(centred, key=_order)}
 
@@ -64,14 +64,14 @@ def build_map(
 ) -> Mapped:
     positions = {column: position for position, column in enumerate(columns)}
     points: list[ReferencePoint] = []
-    rows: dict[int, int] = {}
+    kept: list[list[int]] = []
     for place, group in groups.items():
         heard = (pair for index in group for pair in survey.readings[index].items())
         fingerprint = locate.encode(
             [(positions[column], dbm) for column, dbm in heard if column in positions]
         )
         if fingerprint:
-            rows |= dict.fromkeys(group, len(points))
+            kept.append(group)
             points.append(
                 ReferencePoint(
                     **place._asdict(),
@@ -85,10 +85,10 @@ def build_map(
     document = RadioMap(
         access_points=names, reference_points=points, neighbours=neighbours, units=units
     )
-    return Mapped(document, document.compile(), rows)
+    return Mapped(document, document.compile(), kept)
 
 
-def _centre(places: list[Place]) -> Place:
+def centre(places: list[Place]) -> Place:
     if len(set(places)) == 1:
         return places[0]
     x, y = map(statistics.fmean, zip(*(place[:2] for place in places), strict=True))

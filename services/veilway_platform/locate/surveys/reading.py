@@ -16,6 +16,7 @@ from veilway_platform.locate.surveys.columns import (
     has_roles,
     is_access_point,
     require_named,
+    walk_of,
 )
 from veilway_platform.locate.surveys.identifiers import rename
 from veilway_platform.locate.surveys.long import read_long
@@ -25,7 +26,7 @@ from veilway_platform.locate.surveys.wide import read_wide
 
 def read_scans(path: Path, coordinates: Path | None, options: ReadOptions) -> Scans:
     """`coordinates` holds a row for each of the scans, if they have no places of their own."""
-    places = _read_places(coordinates, options) if coordinates else None
+    places, walks = _read_places(coordinates, options) if coordinates else (None, [])
     with open_table(path, options.decimal_mark) as table:
         is_long = _name_columns(table, options)
         roles = find_roles(table, options, is_long=is_long) if table.has_header else {}
@@ -46,7 +47,7 @@ def read_scans(path: Path, coordinates: Path | None, options: ReadOptions) -> Sc
                 f"{path} has {len(scans.readings):,} scans and {coordinates} has "
                 f"{len(places):,} positions: they are matched by row"
             )
-        scans.places = places
+        scans.places, scans.walks = places, walks or scans.walks
     if options.access_points:
         rename(scans, options.access_points)
     _check_names(scans)
@@ -96,7 +97,8 @@ def _name_columns(table: Table, options: ReadOptions) -> bool:
     return False
 
 
-def _read_places(path: Path, options: ReadOptions) -> list[Place]:
+def _read_places(path: Path, options: ReadOptions) -> tuple[list[Place], list[str]]:
+    """Each row's place, and its walk if the file names any."""
     with open_table(path, options.decimal_mark) as table:
         if not table.find_header(
             lambda names: has_roles(names, options, "x", "y") and not names[0].isdigit()
@@ -113,8 +115,11 @@ def _read_places(path: Path, options: ReadOptions) -> list[Place]:
             raise InputError(
                 f"{path} has no x and y columns: name them with --x-column and --y-column"
             )
-        reader = Places(table, roles)
-        return [reader.read(row) for row in islice(table.rows(), MAX_SCANS + 1)]
+        reader, places, walks = Places(table, roles), [], []
+        for row in islice(table.rows(), MAX_SCANS + 1):
+            places.append(reader.read(row))
+            walks += walk_of(row, roles)
+        return places, walks
 
 
 def _check_names(scans: Scans) -> None:

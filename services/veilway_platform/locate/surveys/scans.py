@@ -22,6 +22,8 @@ class Scans:
     readings: list[Readings] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
     """One per scan, or none at all."""
+    walks: list[str] = field(default_factory=list)
+    """The name of the walk that each scan was taken on, or none at all."""
     ignored: list[str] = field(default_factory=list)
     """The columns that held neither a place nor signals."""
     notes: list[str] = field(default_factory=list)

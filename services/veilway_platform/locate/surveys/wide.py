@@ -6,7 +6,7 @@ from veilway_files import InputError, numbers
 from veilway_files.table import Table, plain
 
 from veilway_platform.locate.surveys.cells import Places, Signals, is_blank
-from veilway_platform.locate.surveys.columns import ReadOptions, is_access_point
+from veilway_platform.locate.surveys.columns import ReadOptions, is_access_point, walk_of
 from veilway_platform.locate.surveys.scans import Scans
 
 _PLAUSIBLE_DBM = (-200, -15)
@@ -40,6 +40,7 @@ def read_wide(table: Table, roles: dict[str, int], options: ReadOptions, rows: i
         scans.count(len(heard))
         if places:
             scans.places.append(places.read(row))
+            scans.walks += walk_of(row, roles)
         open_ended = next(
             (back for back in range(open_ended) if cells[-1 - back].strip()), open_ended
         )

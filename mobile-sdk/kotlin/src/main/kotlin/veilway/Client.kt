@@ -54,8 +54,20 @@ public class Client private constructor(internal val driver: Driver) {
      */
     public fun within(limit: Duration): Client = Client(driver.within(limit.inWholeMilliseconds))
 
-    /** The operator's venue called [name]. Nothing is sent until it is used. */
-    public fun venue(name: String): Venue = Venue(driver, name)
+    /**
+     * The same device, which sets its link up without ML-KEM, and so in 430 KB less. A quantum computer could then
+     * read its tiled fixes from recorded traffic.
+     */
+    public fun withoutPostQuantum(): Client = Client(driver.withoutPostQuantum())
+
+    /**
+     * The operator's venue called [name]. Nothing is sent until it is used.
+     *
+     * @param coverTraffic Whether a scan that hears nothing sends what any other would, so that the platform cannot
+     *   tell. By default it does if the venue has tiles.
+     */
+    @JvmOverloads
+    public fun venue(name: String, coverTraffic: Boolean? = null): Venue = Venue(driver, name, coverTraffic)
 
     /**
      * The face of [user], the app's id for a person, which the platform stores.

@@ -19,6 +19,8 @@ internal class Driver(private val tokens: TokenProvider, private val transport: 
 
     fun within(milliseconds: Long) = Driver(tokens, transport) { device.within(milliseconds) }
 
+    fun withoutPostQuantum() = Driver(tokens, transport) { device.withoutPostQuantum() }
+
     /** For what takes no steps. */
     suspend fun <T> ask(question: Device.() -> T): T = withContext(Dispatchers.IO) { bridged { device.question() } }
 

@@ -19,11 +19,16 @@ public data class Fix(
 )
 
 /** One of the operator's venues. */
-public class Venue internal constructor(private val driver: Driver, private val name: String) {
+public class Venue internal constructor(
+    private val driver: Driver,
+    private val name: String,
+    private val coverTraffic: Boolean?,
+) {
     /** Finds where [scan], which maps BSSIDs or beacon ids to dBm, was taken. */
     public suspend fun locate(scan: Map<String, Number>): Fix {
         val levels = scan.mapValues { it.value.toDouble() }
-        return with(driver.run { locate(name, levels)::result }) { Fix(x, y, floor, building, neighbours, stocked) }
+        val fix = driver.run { locate(name, levels, coverTraffic)::result }
+        return with(fix) { Fix(x, y, floor, building, neighbours, stocked) }
     }
 
     /**

@@ -1,0 +1,32 @@
+//! What a device knows of a venue's map.
+
+use veilway_protocols::locate::tiled::{Directory, TiledVenue};
+use veilway_protocols::locate::{Layout, Venue};
+
+use crate::Result;
+
+pub(crate) struct Map {
+    pub venue: Venue,
+    pub tiled: Option<TiledVenue>,
+    /// An SDK of release 1 stored the layout without asking whether there are tiles.
+    pub is_protocol_known: bool,
+}
+
+impl Map {
+    pub fn new(layout: Layout, directory: Option<Directory>) -> Result<Self> {
+        let venue = Venue::new(layout)?;
+        let tiled = directory.map(|directory| TiledVenue::new(&venue, directory));
+        Ok(Self {
+            tiled: tiled.transpose()?,
+            venue,
+            is_protocol_known: true,
+        })
+    }
+
+    pub fn of_unknown_protocol(layout: Layout) -> Result<Self> {
+        Ok(Self {
+            is_protocol_known: false,
+            ..Self::new(layout, None)?
+        })
+    }
+}

@@ -1,0 +1,1 @@
+"""The link: base OTs that a device runs once, and draws its OTs from."""

@@ -1,0 +1,77 @@
+"""Links' rows, which let a link have one check at a time, and none after one has failed.
+
+A transfer closes its link in the transaction of its claim, and only a passed check opens it again.
+So a failure needs no write, and no crash can lose it. Nor does any timeout open a link.
+"""
+
+from dataclasses import dataclass, field
+
+from sqlalchemy import Connection, text
+from veilway_core import link
+
+from veilway_platform.link.steps import KIND
+from veilway_platform.problems import Code, ProblemError
+from veilway_platform.store.ledger import LIVE, Binding, Claim, Entry, Transaction
+
+BINDING = Binding(KIND, b"link 1")
+
+# A device numbers a transfer before it knows whether that will arrive.
+_MAX_GAP = 256
+
+_CREATE = text("""
+    INSERT INTO links (id, number, request, passed, keys_number, sealed_keys)
+    VALUES (:id, 0, :request, true, 0, :sealed_keys)
+    ON CONFLICT (id) DO NOTHING
+""")
+_SAME = "number = :number AND request = :request"
+_CLOSE = text(f"""
+    UPDATE links SET passed = passed AND {_SAME}, number = :number, request = :request
+    WHERE id = :id AND EXISTS (SELECT 1 FROM entries WHERE {LIVE})
+    AND ({_SAME} OR passed AND :number - number BETWEEN 1 AND {_MAX_GAP})
+    RETURNING keys_number, sealed_keys
+""")
+_REOPEN = text(f"""
+    UPDATE links SET passed = true, keys_number = :number, sealed_keys = :sealed_keys
+    WHERE id = :id AND {_SAME}
+""")
+
+
+def create(connection: Connection, claim: Claim, sealed_keys: bytes) -> None:
+    """A set-up that comes again changes nothing, as it would open a closed link."""
+    row = {"id": claim.entry.id, "request": claim.request, "sealed_keys": sealed_keys}
+    connection.execute(_CREATE, row)
+
+
+@dataclass(frozen=True)
+class ClosedLink:
+    """A link that has let one transfer in."""
+
+    entry: Entry
+    number: int
+    request: bytes
+    _steps: int
+    _sealed_keys: bytes = field(repr=False)
+
+    def keys(self) -> tuple[link.Keys, bytes]:
+        """The transfer's keys, and the same sealed. Call this once the link's closing is committed."""
+        secret = self.entry.secret(KIND)
+        keys = link.Keys(secret, self._sealed_keys, self._steps)
+        return keys, keys.seal(secret)
+
+    def reopen(self, connection: Connection, sealed_keys: bytes) -> None:
+        """For a transfer that has passed its check."""
+        row = {"id": self.entry.id, "number": self.number, "request": self.request}
+        connection.execute(_REOPEN, {**row, "sealed_keys": sealed_keys})
+
+
+def close(transaction: Transaction, transfer: link.Transfer, request: bytes) -> ClosedLink:
+    """Lets in a new transfer on an open link, or the last one again. `request` is its job's hash."""
+    values = {"number": transfer.number, "request": request}
+    live = transaction.live(transfer.link, BINDING)
+    row = transaction.connection.execute(_CLOSE, {**live, **values}).first()
+    if row is None:
+        raise ProblemError(Code.VOID_LINK)
+    entry = transaction.entry(transfer.link, expires_at=0)
+    return ClosedLink(
+        entry, transfer.number, request, transfer.number - row.keys_number, row.sealed_keys
+    )
