@@ -114,7 +114,9 @@ def _cost() -> list[Panel]:
 
 def _service() -> list[Panel]:
     # The others are held open on purpose.
-    steps = 'route=~"(locate|face|quote|meet|contacts|match|circuit)_.+", route!="locate_batch"'
+    steps = (
+        'route=~"(locate|link|face|quote|meet|contacts|match|circuit)_.+", route!="locate_batch"'
+    )
     called = 'route!~"live|ready"'
 
     def share(status: str) -> str:

@@ -50,6 +50,7 @@ def main(users: int, seconds: float, period: float, scenario: str) -> None:
             [
                 "fixes_per_device",
                 "batches_per_device",
+                "links_per_device",
                 "quotes_per_device",
                 "sessions_per_device",
                 "sessions_per_pair",

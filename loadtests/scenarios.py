@@ -11,7 +11,7 @@ import veilway
 
 from loadtests import world
 from loadtests.phone import Phone
-from loadtests.world import NAME, Backend
+from loadtests.world import NAME, TILED_NAME, Backend
 
 _MONDAY = datetime(2026, 5, 4, tzinfo=UTC)
 
@@ -53,6 +53,17 @@ class Locate(Scenario):
         dbm = venue.listen()
         fix = self.phone.venue(NAME).locate(venue.scan(dbm))
         return lambda: (fix.neighbours, fix.stocked) == (venue.neighbours(dbm), self.stocked)
+
+
+class Tiled(Scenario):
+    def prepare(self) -> None:
+        self.transact()  # Fetches the layout and a ticket, and sets a link up.
+
+    def transact(self) -> Callable[[], bool]:
+        venue, tiles = world.venue(), self._backend.tiles
+        dbm = venue.listen()
+        fix = self.phone.venue(TILED_NAME).locate(venue.scan(dbm))
+        return lambda: tiles.allows(fix, dbm)
 
 
 class Stocked(Locate):
@@ -173,7 +184,7 @@ class Match(Together):
 
 SCENARIOS: dict[str, type[Scenario]] = {
     one.__name__.lower(): one
-    for one in (Locate, Stocked, Quote, Face, Meet, Contacts, Match, Prepare)
+    for one in (Locate, Tiled, Stocked, Quote, Face, Meet, Contacts, Match, Prepare)
 }
 
 _MIX = {"locate": 165, "stocked": 45, "quote": 75, "face": 9, "meet": 2, "contacts": 2, "match": 2}

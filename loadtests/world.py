@@ -8,7 +8,7 @@ import tempfile
 import time
 from contextlib import ExitStack
 from decimal import Decimal
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,10 @@ from veilway_edge.keys import add_key
 
 from infra.reference.face import FaceReference
 from infra.reference.locate import RandomVenue
+from infra.reference.tiles import TiledReference
 
 NAME = "loadtest"
+TILED_NAME = "loadtest-tiled"
 FARES = {
     "loadtest-bikes": (Decimal("1.00"), Decimal("0.19")),
     "loadtest-rail": (Decimal("2.40"), Decimal("0.02")),
@@ -57,6 +59,10 @@ class Backend:
     def token(self, device: str) -> str:
         return str(self.call("POST", "/tokens", {"device": device, "seconds": 3_600})["token"])
 
+    @cached_property
+    def tiles(self) -> TiledReference:
+        return TiledReference(self.call("GET", f"/venues/{TILED_NAME}/map?tiles=true"))
+
     def grant(self, device: str, action: str) -> str:
         return str(
             self.call("POST", "/face/grants", {"user": device, "device": device, "action": action})[
@@ -66,8 +72,9 @@ class Backend:
 
 
 def set_up(backend: Backend, stack: ExitStack) -> None:
-    """Stores the venue and the calibration, and runs each provider's node until `stack` closes."""
+    """Stores the venues and the calibration, and runs each provider's node until `stack` closes."""
     backend.call("PUT", f"/venues/{NAME}", venue().document())
+    backend.call("PUT", f"/venues/{TILED_NAME}", venue().document() | {"protocol": "tiled"})
     backend.call("PUT", f"/face/calibrations/{NAME}", faces().document())
     for name, (base, rate) in FARES.items():
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

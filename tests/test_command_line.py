@@ -21,6 +21,7 @@ def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
     assert results["meet"]["nearest"]["start"] in results["meet"]["free"]
     result = results["locate"]
     assert (result["direct"]["round_trips"], result["stocked"]["round_trips"]) == (3, 1)
+    assert result["tiled"]["round_trips"] == 1 and result["tiled"]["bytes"] < 120_000
     assert result["stocked"]["bytes"] < 110_000 and result["mean_error_m"] < 3
     assert {path.name for path in Path().rglob("*")} == {
         "plots",
@@ -39,23 +40,24 @@ def test_the_demo_goes_on_without_openfhe_and_says_how_to_get_it(monkeypatch, tm
     assert "veilway edge install-openfhe" in result.stderr
 
 
+@pytest.mark.parametrize(("protocol", "fixes"), [([], 3 + 2), (["--exact"], 2)])
 @pytest.mark.platform("distributed")
-def test_the_demo_takes_a_users_files_to_a_url(veilway, operator):
+def test_the_demo_takes_a_users_files_to_a_url(veilway, operator, protocol, fixes):
     Path("survey.csv").write_text(SURVEY)
     Path("scans.csv").write_text("AP2,AP1\n-80,-40\n100,100\n-40,-80\n-60,-60\n")
     files = ["--survey", "survey.csv", "--scans", "scans.csv", "-k", 1, "--limit", 3, "--json"]
     printed = veilway(
-        "demo", "--url", operator.deployment.url, "locate", "--key", operator.key, *files
+        "demo", "--url", operator.deployment.url, "locate", "--key", operator.key, *files, *protocol
     )
     result = json.loads(printed.stdout)
     places = [
         fix and [fix[name] for name in ("x", "y", "floor", "building")] for fix in result["fixes"]
     ]
     assert places == [[0, 0, "G", None], None, [12, 0, 1, None]]
-    assert "mean_error_m" not in result
+    assert "mean_error_m" not in result and ("tiled" in result) == (not protocol)
     assert operator.call("GET", "/venues") == []
     usage = ["usage", "--url", operator.deployment.url, "--key", operator.key]
-    assert ",locate,2," in veilway(*usage, "--csv").stdout
+    assert f",locate,{fixes}," in veilway(*usage, "--csv").stdout
     assert operator.name in veilway(*usage).stdout
 
 

@@ -13,7 +13,7 @@ from infra.stack.deployment import Deployment
 from infra.stack.process import DEADLINE_SECONDS
 from tests.support.fixtures import fresh_settings
 
-STEPS = "quote|meet|contacts|match|circuit|relay|jobs|catalogue|venues/.*/l"
+STEPS = "link|quote|meet|contacts|match|circuit|relay|jobs|catalogue|venues/.*/l"
 DEVICE_ROUTES = f"^/v1/({STEPS}|face)"
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
 CONFIG = """

@@ -85,6 +85,10 @@ def test_no_scan_position_mask_or_key_is_kept(servers, distributed):
                 fix = device.venue.locate(reference.scan(dbm))
                 secrets += [*spellings_of_scan(reference, dbm), *spellings_of_position(fix)]
             wait_until(lambda: b"LPUSH" in tap.stream, "a refill")
+        operator.put_tiled_venue("tiled", reference)
+        dbm = reference.listen()
+        fix = operator.client("alice-phone").venue("tiled").locate(reference.scan(dbm))
+        secrets += [*spellings_of_scan(reference, dbm), *spellings_of_position(fix)]
         job = device.post("open", device.requests["open"]).headers["Veilway-Job"]
     keys = [
         operator.key,

@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from infra.reference.face import FaceReference
 from infra.reference.locate import Reference
+from infra.reference.tiles import TiledReference
 from infra.stack.deployment import Deployment
 from infra.stack.process import DEADLINE_SECONDS
 
@@ -62,6 +63,13 @@ class Operator(ExitStack):
 
     def put_venue(self, name: str, reference: Reference) -> Any:
         return self.call("PUT", f"/venues/{name}", reference.document())
+
+    def put_tiled_venue(self, name: str, reference: Reference) -> TiledReference:
+        self.call("PUT", f"/venues/{name}", reference.document() | {"protocol": "tiled"})
+        return self.tiles(name)
+
+    def tiles(self, name: str) -> TiledReference:
+        return TiledReference(self.call("GET", f"/venues/{name}/map?tiles=true"))
 
     def calibrate(self, reference: FaceReference, model: str = "default") -> Any:
         return self.call("PUT", f"/face/calibrations/{model}", reference.document())

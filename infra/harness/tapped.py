@@ -52,11 +52,12 @@ class TappedDevice:
         key: str | None = None,
         token: str | None = None,
         url: str | None = None,
+        path: str | None = None,
     ) -> httpx.Response:
         headers = {**bearer(token or self.token), "Idempotency-Key": key or secrets.token_hex()}
         base = url or self._operator.deployment.url
-        path = f"{base}{self._path}/{step}"
-        response = self._operator.http.post(path, content=body, headers=headers)
+        address = f"{base}{path or self._path}/{step}"
+        response = self._operator.http.post(address, content=body, headers=headers)
         while response.status_code == 202:
             response = self._operator.http.get(base + response.headers["Location"], headers=headers)
         return response

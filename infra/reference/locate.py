@@ -32,7 +32,8 @@ class Reference:
         self.places, point = np.unique(places[heard], axis=0, return_inverse=True)
         strengths = powers(dbm[heard])
         means = [strengths[point == row].mean(axis=0) for row in range(len(self.places))]
-        self.map = quantise(np.array(means))
+        self.strengths = np.array(means)
+        self.map = quantise(self.strengths)
 
     def neighbours(self, dbm: Floats) -> tuple[int, ...]:
         distances = ((self.map - quantise(powers(dbm))) ** 2).sum(axis=1)

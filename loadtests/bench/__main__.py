@@ -17,10 +17,12 @@ from loadtests.bench import (
     quote,
     scaling,
     session,
+    tiled,
 )
 
 _SUITES = {
     "locate": locate.run,
+    "tiled": tiled.run,
     "face": face.run,
     "quote": quote.run,
     "session": session.run,

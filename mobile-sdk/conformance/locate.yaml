@@ -10,6 +10,21 @@
     - {call: prepare, with: {venue: hall, fixes: 2}, gives: 2, progress: [[1, 2], [2, 2]]}
     - {call: locate, with: {venue: hall, scan: $respelled_scan}, gives: $stocked_fix}
 
+- name: tiled fixes
+  given: [tiled_hall, network]
+  steps:
+    - {call: locate, with: {venue: hall, scan: $scan, without_post_quantum: true}, gives: $fix}
+    - {do: bytes_to_links, gives: 0}
+    - {call: locate, with: *here, gives: $fix}
+    - {do: bytes_to_links, gives: 278}
+    - {call: open}
+    - {call: locate, with: *here, gives: $fix}
+    - {do: count_requests, with: {path: ticket}, gives: 1}
+    - {call: locate, with: {venue: hall, scan: {other: -60}}, fails: {kind: NothingHeard}}
+    - {do: count_requests, with: {path: query}, gives: 4}
+    - {call: locate, with: {venue: hall, scan: {other: -60}, options: {cover_traffic: false}}, fails: {kind: NothingHeard}}
+    - {do: count_requests, with: {path: query}, gives: 4}
+
 - name: fixes that cannot be made
   given: [hall]
   steps:

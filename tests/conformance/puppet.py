@@ -61,6 +61,8 @@ class Puppet:
             )
             return None
         client = self.device.within(given["within"]) if "within" in given else self.device
+        if "without_post_quantum" in given:
+            client = client.without_post_quantum()
         result = self.start(client, call, given, given.get("options", {}))
         if inspect.isawaitable(result):
             result = await asyncio.wait_for(result, given.get("cancel_after"))
@@ -87,7 +89,7 @@ class Puppet:
                 device = getattr(client, "_inner", client)
                 return device._driver.run(device._native.provoke_bug)
             case "locate":
-                return client.venue(given["venue"]).locate(given["scan"])
+                return client.venue(given["venue"], **options).locate(given["scan"])
             case "stock":
                 return client.venue(given["venue"]).stock
             case "prepare":

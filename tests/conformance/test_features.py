@@ -19,7 +19,8 @@ def test_the_suite_has_every_call_and_every_error():
     kinds = (veilway.Client, veilway.Venue, veilway.Face, veilway.Session)
     calls = {name for kind in kinds for name in vars(kind) if name[0] != "_"}
     errors = {name.removesuffix("Error") for name in veilway.__all__ if name.endswith("Error")}
-    assert calls - {step.get("call") for step in steps} == {"close", "face", "venue", "within"}
+    arguments = {name for step in steps for name in step.get("with", {})}
+    assert calls - {step.get("call") for step in steps} - arguments == {"close", "face"}
     assert errors - {step["fails"]["kind"] for step in steps if "fails" in step} == {"Veilway"}
 
 

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from infra.harness.edges import Edge, plans
 from infra.harness.network import Fault, Network
 from infra.reference.face import FaceReference
-from infra.reference.locate import RandomVenue
+from infra.reference.locate import RandomVenue, Reference
 from tests.support.card import PUBLIC_KEY, SELECT, simulated_card
 
 AND = "12 36\n2 12 12\n1 12\n\n" + "".join(
@@ -65,6 +65,16 @@ class World:
 
     def campus(self):
         self._venue("campus", RandomVenue(points=1001, access_points=4000, heard=0.002))
+
+    def tiled_hall(self):
+        """Its scan's neighbours are too far apart for the noise to reorder."""
+        dbm = np.array([[-50, -60, 100], [-50, 100, 100], [100, -50, 100], [100, 100, -50]], float)
+        places = np.array([[0, 0, 1], [3, 0, 1], [0, 6, 1], [9, 9, 2]], float)
+        hall = Reference(["a", "b", "c"], dbm, places, k=1)
+        self.operator.put_tiled_venue("hall", hall)
+        fix = {"x": 9, "y": 9, "floor": "2", "building": None, "stocked": False}
+        scan, neighbours = hall.scan(dbm[3]), list(hall.neighbours(dbm[3]))
+        self.values |= {"scan": scan, "fix": fix | {"neighbours": neighbours}}
 
     def faces(self):
         # Kotlin's and Swift's embeddings have single precision.
@@ -142,6 +152,11 @@ class World:
     def mend(self):
         self._network.fault = None
         self._network.set_online(True)
+
+    def bytes_to_links(self):
+        """What the platform has taken in to set links up, in KB."""
+        usage = self.operator.call("GET", "/usage?from=2000-01-01")
+        return sum(one["bytes_in"] for one in usage if one["kind"] == "link") // 1_000
 
     def count_requests(self, path):
         return sum(asked.endswith(path) for _, asked in self._network.requests)

@@ -45,7 +45,7 @@ def answer(self, work):
             )
     if job.step == "release" and job.subject == "poison":
         os._exit(70)
-    if job.step == "release" and job.subject == "gated":
+    if job.step in ("release", "query") and job.subject == "gated":
         mark("waiting").touch()
         while not (DIRECTORY / "go").exists():
             time.sleep(0.01)

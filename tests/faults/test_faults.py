@@ -49,6 +49,17 @@ def test_a_worker_killed_mid_job_has_it_redelivered(site, tenant, background):
     assert tenant.usage("transactions") == 1
 
 
+def test_a_worker_killed_mid_query_costs_no_link(site, tenant, background):
+    hall, device = RandomVenue(), TappedDevice(tenant, "gated")
+    tiles = tenant.put_tiled_venue("gated", hall)
+    fix = background(tiles.locate, device.venue, hall)
+    site.waiting()[0].kill()
+    site.open_gate()
+    fix.result()
+    tiles.locate(device.venue, hall)
+    assert tenant.usage("transactions") == 1 + 2
+
+
 def test_a_gateway_killed_mid_request_costs_only_a_retry(site, tenant, background):
     reference = RandomVenue()
     fix = background(reference.locate, stocked_device(tenant, "gated", reference).venue)
@@ -209,9 +220,15 @@ def promote_a_lagging_standby(site):
 def test_a_database_that_forgot_a_claim_starts_a_new_epoch(site, crowd, tenant, setback):
     reference = RandomVenue()
     device = stocked_device(tenant, "hall", reference)
+    tiles, cheat = (
+        tenant.put_tiled_venue("tiled", reference),
+        TappedDevice(tenant, "tiled", "cheat"),
+    )
+    probe = flip(cheat.hold("query", lambda venue: tiles.locate(venue, reference)), -100)
     epoch, stages = site.sql("SELECT id FROM epoch"), setback(site)
     next(stages)
     assert reference.locate(device.venue).stocked
+    assert cheat.refusal("query", probe) == "bad-message"
     crowd.make_progress()
     crowd.has_lost_history = True
     next(stages, None)
@@ -227,3 +244,7 @@ def test_a_database_that_forgot_a_claim_starts_a_new_epoch(site, crowd, tenant, 
     wait_until(lambda: device.refusal("release", second) == "void-entry", "a lasting refusal")
     device.venue.prepare(1, batch=1)
     assert reference.locate(device.venue).stocked
+
+    link = cheat.requests.pop("set-up")
+    tiles.locate(cheat.venue, reference)
+    assert cheat.requests["set-up"] != link, "its failed check was forgotten, but its link is void"

@@ -8,6 +8,7 @@ import veilway
 
 from infra.harness.edges import Edge
 from infra.harness.operator import Operator
+from infra.reference.locate import RandomVenue
 from infra.stack.process import wait_until
 from tests.release import releases
 from tests.release.releases import LEGS, NEW, OLD, TOTAL
@@ -32,6 +33,25 @@ def test_an_old_app_locates_and_logs_in(operator):
     assert [releases.locate(app, hall) for _ in range(2)] == [True, False]
     releases.enrol(app, operator)
     releases.log_in(app)
+
+
+def test_a_tiled_venue_serves_an_old_app_and_that_app_once_it_upgrades(operator):
+    hall, app = RandomVenue(points=60), OLD.app(operator)
+    tiles = operator.put_tiled_venue("hall", hall)
+    releases.prepare(app)
+    assert [releases.locate(app, hall) for _ in range(2)] == [True, False]
+    tiles.locate(operator.client().venue("hall"), hall)
+    assert {one["kind"] for one in operator.call("GET", "/usage")} == {"link", "locate"}
+
+
+def test_the_old_command_line_reads_a_tiled_venue_and_leaves_it_tiled(operator, tmp_path):
+    operator.put_tiled_venue("hall", RandomVenue())
+    (survey := tmp_path / "survey.csv").write_text("x,y,ap1,ap2\n0,0,-40,-80\n9,0,-80,-40\n")
+    remote = ["hall", survey, "--url", operator.deployment.url, "--key", operator.key]
+    for command in ("import", "evaluate"):
+        subprocess.run([*OLD.program, "venue", command, *remote], check=True)
+    stored = operator.call("GET", "/venues/hall")
+    assert (stored["protocol"], stored["reference_points"]) == ("tiled", 2)
 
 
 @pytest.mark.parametrize("rail", [OLD, NEW], ids=["old biller", "new biller"])

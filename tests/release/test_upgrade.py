@@ -24,6 +24,7 @@ def test_todays_platform_app_and_nodes_open_what_release_1_stored(tmp_path):
         # An app that is ahead of its platform gets prices, and does not log in the old way.
         app = NEW.app(operator)
         assert app("client.quote(legs).total", legs=LEGS) == TOTAL
+        assert not releases.locate(NEW.app(operator, "new"), hall)
         login = app("client.face('user').verify(face)", face=FACES.embeddings[1].tolist())
         assert isinstance(login, veilway.PlatformError)
 
@@ -34,6 +35,7 @@ def test_todays_platform_app_and_nodes_open_what_release_1_stored(tmp_path):
             for node in (bikes, rail):
                 wait_until(lambda node=node: node.published()["certificate"], "a certificate")
             app = NEW.app(operator)
+            assert operator.put_venue("hall", hall)["protocol"] == "exact"
             assert releases.locate(app, hall)
             releases.prepare(app)
             assert releases.locate(app, hall)

@@ -30,6 +30,19 @@ def meddled(operator, meddle):
     }
 
 
+def weighed(operator, sizes):
+    """Options for a client that adds the bytes of each exchange to `sizes`, with its headers."""
+
+    def weigh(request, response):
+        lines = [f"{request.method} {request.url.raw_path.decode()} HTTP/1.1", "HTTP/1.1 200 OK"]
+        headers = [*request.headers.multi_items(), *response.headers.multi_items()]
+        lines += [*(f"{name}: {value}" for name, value in headers), "", ""]
+        sizes.append(sum(len(line) + 2 for line in lines) + len(request.content + response.content))
+        return response
+
+    return meddled(operator, weigh)
+
+
 def relisted(operator, **changes):
     """Options for a client to which the platform lists these providers with other fields."""
 

@@ -6,6 +6,10 @@ from infra.harness.tapped import TappedDevice
 STEP, FIELDS = 17, 18
 ENTRY = slice(FIELDS, FIELDS + 16)
 
+# A query ends with its link, its number, and its OT request. These hold for 19 to 36 rows.
+NUMBER = -(1 + 2 + 6_208)
+LINK = slice(NUMBER - 16, NUMBER)
+
 
 def flip(body, position):
     changed = bytearray(body)

@@ -5,13 +5,15 @@ from functools import partial
 
 from veilway_core import link
 from veilway_platform.link import steps, store
-from veilway_platform.link.steps import KIND
 from veilway_platform.store.quotas import Quota
 from veilway_platform.store.schema import DAY
 
 from veilway_workers.work import Work
 
 _LINK_SECONDS = 30 * DAY
+
+# A set-up that a slow network cuts short must not use up the day's links.
+_OFFERS_PER_LINK = 10
 
 _POST_QUANTUM, _CLASSICAL = b"ml-kem-768", b""
 
@@ -37,15 +39,16 @@ def _open(work: Work, request: link.Request, step: link.Step.Open) -> bytes:
         store.BINDING,
         int(time.time()) + _LINK_SECONDS,
         terms=_POST_QUANTUM if step.is_post_quantum else _CLASSICAL,
-        quotas=[Quota("new links", work.platform.settings.links_per_device)],
+        quotas=[Quota("links started", _OFFERS_PER_LINK * work.platform.settings.links_per_device)],
     )
     entry = work.settle_before_reply(claim)
-    return request.offer(entry.id, entry.expires_at, entry.secret(KIND))
+    return request.offer(entry.id, entry.expires_at, store.secret_of(entry))
 
 
 def _set_up(work: Work, request: link.Request, step: link.Step.SetUp) -> bytes:
-    entry = work.claim(step.entry, store.BINDING, after=steps.OPEN.name)
-    secret = entry.secret(KIND)
+    quota = Quota("new links", work.platform.settings.links_per_device)
+    entry = work.claim(step.entry, store.BINDING, after=steps.OPEN.name, quotas=[quota])
+    secret = store.secret_of(entry)
     keys, reply = request.set_up(secret, entry.terms == _POST_QUANTUM)
     work.writes.append(partial(store.create, claim=work.claims[-1], sealed_keys=keys.seal(secret)))
     return reply

@@ -26,7 +26,7 @@ groups:
           runbook_url: "docs/runbooks.md#not-ready"
       - alert: VeilwaySlowFixes
         expr: >-
-          histogram_quantile(0.95, sum by (le) (rate(veilway_request_seconds_bucket{route="locate_release"}[5m]))) > 0.5
+          histogram_quantile(0.95, sum by (le) (rate(veilway_request_seconds_bucket{route=~"locate_(release|query)"}[5m]))) > 0.5
         for: 10m
         labels: {severity: warning}
         annotations:

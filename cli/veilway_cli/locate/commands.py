@@ -2,9 +2,10 @@
 
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 import click
-from veilway_platform.locate.documents import Quotas, RadioMap
+from veilway_platform.locate.documents import Protocol, Quotas, RadioMap
 from veilway_platform.locate.surveys import accuracy
 from veilway_platform.locate.surveys.columns import ReadOptions
 from veilway_platform.locate.surveys.importing import MapOptions, import_survey
@@ -40,6 +41,11 @@ _LISTED = {
 }
 
 
+def _protocol(listed: dict[str, Any]) -> Protocol:
+    """A platform of release 1 names none."""
+    return "tiled" if listed.get("protocol") == "tiled" else "exact"
+
+
 @click.group()
 def venue() -> None:
     """Manage venues and their radio maps."""
@@ -65,9 +71,10 @@ def import_venue(
     as_json: bool,
 ) -> None:
     """Create or replace venue NAME from a Wi-Fi or beacon SURVEY, plain or gzipped."""
-    if map_options.exact is None and not dry_run:
-        known = {one["name"]: one["protocol"] for one in api.call("GET", "/venues").json()}
-        map_options = replace(map_options, exact=known.get(name) == "exact")
+    known = [] if dry_run else api.call("GET", "/venues").json()
+    was = {one["name"]: _protocol(one) for one in known}.get(name)
+    if map_options.exact is None:
+        map_options = replace(map_options, exact=was == "exact")
     with progress_bar(is_fleeting=True) as bar:
         task = bar.add_task("Reading", total=None)
         scans = read_scans(survey, coordinates, read_options)
@@ -75,10 +82,10 @@ def import_venue(
         result = import_survey(scans, map_options, advance(bar, task, "Trying tiles"))
     stored, outcome = None, "Stored nothing."
     if not dry_run:
-        body = result.map_json("exact" if map_options.exact else "tiled")
-        stored = api.call("PUT", f"/venues/{name}", content=body).json()
+        protocol: Protocol = "exact" if map_options.exact else "tiled"
+        stored = api.call("PUT", f"/venues/{name}", content=result.map_json(protocol, was)).json()
         other = "--tiled" if map_options.exact else "--exact"
-        outcome = f"Stored {name}, for {stored['protocol']} fixes: {other} changes that."
+        outcome = f"Stored {name}, for {protocol} fixes: {other} changes that."
     for line in [*result.report.lines, outcome]:
         say(line, aside=as_json)
     for warning in result.report.warnings:
@@ -92,7 +99,7 @@ def import_venue(
 @with_api()
 def list_venues(api: Api, as_json: bool) -> None:
     """List the venues."""
-    venues = api.call("GET", "/venues").json()
+    venues = [one | {"protocol": _protocol(one)} for one in api.call("GET", "/venues").json()]
     if as_json:
         print_json(venues)
     else:

@@ -128,6 +128,10 @@ impl TiledMap {
         wire::encode(&Some(self.tiled.venue().directory()))
     }
 
+    fn memory_bytes(&self) -> usize {
+        self.tiled.memory_bytes()
+    }
+
     fn fix_bytes(&self) -> usize {
         self.tiled.venue().fix_bytes()
     }

@@ -41,6 +41,12 @@ impl Matrix {
         self.basis.plan
     }
 
+    /// About what it takes in memory.
+    pub fn memory_bytes(&self) -> usize {
+        let (groups, blocks) = (self.groups.len(), self.basis.uniform.len());
+        groups * blocks * size_of::<Reflected>() + (groups + blocks) * size_of::<Polynomial>()
+    }
+
     /// The ticket that a secret seed stands for.
     pub fn ticket(&self, seed: &Seed) -> Vec<u8> {
         let (backend, mut ticket) = (

@@ -31,6 +31,8 @@ impl Plan {
     }
 
     /// The plan with the fewest bytes whose noise is within the bound, if there is one.
+    ///
+    /// Devices keep a map's plan while workers work it out again, so this must never change.
     pub fn best(entries: &[Vec<u8>]) -> Option<Self> {
         let (squares, columns) = (squares(entries), entries.first()?.len());
         (1..=entries.len())

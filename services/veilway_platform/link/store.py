@@ -9,11 +9,10 @@ from dataclasses import dataclass, field
 from sqlalchemy import Connection, text
 from veilway_core import link
 
-from veilway_platform.link.steps import KIND
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.ledger import LIVE, Binding, Claim, Entry, Transaction
 
-BINDING = Binding(KIND, b"link 1")
+BINDING = Binding("link", b"link 1")
 
 # A device numbers a transfer before it knows whether that will arrive.
 _MAX_GAP = 256
@@ -36,6 +35,10 @@ _REOPEN = text(f"""
 """)
 
 
+def secret_of(entry: Entry) -> bytes:
+    return entry.secret("link")
+
+
 def create(connection: Connection, claim: Claim, sealed_keys: bytes) -> None:
     """A set-up that comes again changes nothing, as it would open a closed link."""
     row = {"id": claim.entry.id, "request": claim.request, "sealed_keys": sealed_keys}
@@ -53,8 +56,8 @@ class ClosedLink:
     _sealed_keys: bytes = field(repr=False)
 
     def keys(self) -> tuple[link.Keys, bytes]:
-        """The transfer's keys, and the same sealed. Call this once the link's closing is committed."""
-        secret = self.entry.secret(KIND)
+        """The transfer's keys, and the same sealed. The link's closing must be committed first."""
+        secret = secret_of(self.entry)
         keys = link.Keys(secret, self._sealed_keys, self._steps)
         return keys, keys.seal(secret)
 
@@ -65,7 +68,7 @@ class ClosedLink:
 
 
 def close(transaction: Transaction, transfer: link.Transfer, request: bytes) -> ClosedLink:
-    """Lets in a new transfer on an open link, or the last one again. `request` is its job's hash."""
+    """Lets a new transfer in on an open link, or the last again. `request` is its job's hash."""
     values = {"number": transfer.number, "request": request}
     live = transaction.live(transfer.link, BINDING)
     row = transaction.connection.execute(_CLOSE, {**live, **values}).first()

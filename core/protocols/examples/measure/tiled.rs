@@ -12,7 +12,7 @@ use veilway_protocols::{Result, sealing, wire};
 use crate::{Figures, locate, seconds};
 
 const TILES: usize = 28;
-const WIDTH: usize = 64;
+const WIDTH: usize = 128;
 
 /// Every entry is the same here, which costs the same and is safe nowhere else.
 const ISSUED: Issued = Issued {
@@ -55,10 +55,10 @@ pub fn run() -> Result<Figures> {
         };
         let keys = LinkKeys::open(ISSUED.secret, &sealed, 1)?;
         sealed = keys.seal(ISSUED.secret);
-        let (fix, next) =
+        let (next, fix) =
             state.finish(&tiled.answer((ISSUED, ISSUED), query, &keys, &transfer)?)?;
         ticket = Some(next);
-        Ok(fix.unwrap().neighbours)
+        Ok(fix?.unwrap().neighbours)
     };
     let mut found = Vec::new();
     let fix = seconds(1001, || found = locate().unwrap());

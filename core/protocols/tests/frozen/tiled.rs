@@ -78,7 +78,7 @@ fn a_tiled_fix() -> Result<()> {
     };
     let keys = LinkKeys::open(&SECRET, &row, 1)?;
     let answer = tiled.answer((spent, next), query, &keys, &transfer)?;
-    let (fix, _) = state.finish(&frozen("tiled-answer", answer))?;
-    assert_eq!(fix.unwrap().neighbours, [7, 32]);
+    let (_, fix) = state.finish(&frozen("tiled-answer", answer))?;
+    assert_eq!(fix?.unwrap().neighbours, [7, 32]);
     Ok(())
 }

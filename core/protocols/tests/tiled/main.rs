@@ -6,6 +6,7 @@ use std::collections::HashSet;
 
 use run::{Run, venue};
 use veilway_blocks::Prg;
+use veilway_protocols::locate::messages::Answer;
 use veilway_protocols::locate::tiled::{Directory, TiledMap, TiledVenue, Tiles};
 use veilway_protocols::locate::tiling::Tiler;
 use veilway_protocols::locate::{Signals, signals};
@@ -103,6 +104,15 @@ fn a_spoilt_transfer_or_circuit_gives_an_error_and_no_fix() {
     assert_eq!(run.meddled(scan, flip_last, |_| ()), Err(inconsistent));
     let spoil = |reply: &mut Vec<u8>| reply[10_000..20_000].fill(0);
     assert_eq!(run.meddled(scan, |_| (), spoil), Err(Error::Undecodable));
+    let with_short_ticket = |reply: &mut Vec<u8>| {
+        let mut answer: Answer = wire::decode(reply).unwrap();
+        answer.next.samples.pop();
+        *reply = wire::encode(&answer);
+    };
+    assert_eq!(
+        run.meddled(scan, |_| (), with_short_ticket),
+        Err(Error::Malformed)
+    );
 }
 
 #[test]

@@ -142,14 +142,14 @@ impl Run {
         };
         let mut reply = (self.tiled).answer((issued, issued), query, &keys, &transfer)?;
         alter_reply(&mut reply);
-        let (fix, Ticket { samples, .. }) = state.finish(&reply)?;
+        let (Ticket { samples, .. }, fix) = state.finish(&reply)?;
         assert!((request.len() + reply.len()).abs_diff(self.tiled.venue().fix_bytes()) < 1_000);
 
         let seeds = (
             derive(&derive(&secret, b"ticket"), &VERSION),
             derive(&seed, b"query"),
         );
-        let neighbours = fix.map(|fix| fix.neighbours);
+        let neighbours = fix?.map(|fix| fix.neighbours);
         let expected = self.plain(scan, (&seeds.0, &samples), (&seeds.1, query));
         assert_eq!(neighbours, expected);
         assert!((neighbours.iter()).all(|found| self.tiled.can_give(scan, found)));

@@ -1,10 +1,13 @@
-//! What becomes of the stock, on a simulated network. Its fixes are blanks that can only be sent.
+//! What becomes of stock, tickets and the link, on a simulated network. Fixes can only be sent.
 
 use std::iter::repeat_with;
 use std::time::{Duration, UNIX_EPOCH};
 
-use veilway_protocols::locate::{Layout, Place};
-use veilway_protocols::wire;
+use veilway_protocols::link::device::Link;
+use veilway_protocols::locate::tiled::{Issued, TiledMap};
+use veilway_protocols::locate::tiling::Tiler;
+use veilway_protocols::locate::{Layout, Place, messages};
+use veilway_protocols::{link, wire};
 
 use super::stock::{Item, Stock};
 use super::{Located, Venue};
@@ -166,6 +169,112 @@ fn a_portals_date_expires_nothing() {
     let page = || Fate::page(200).header("Date", &date(2 * EXPIRES));
     assert!(phone.play(venue.prepare(5, 1), repeat_with(page)).is_err());
     assert_eq!(venue.stock().unwrap(), 5);
+}
+
+/// A phone that has a link and a ticket, both of which expire at `EXPIRES`.
+fn tiled_phone() -> (Phone, Venue) {
+    let mut phone = Phone::new();
+    let plain = veilway_protocols::locate::Venue::new(layout()).unwrap();
+    let tiles = Tiler::new(vec![vec![(0, 0.5)]; 4], 2).unwrap().tiles(1, 64);
+    let tiled = TiledMap::new(&plain, tiles).unwrap();
+    let directory = Some(tiled.venue().directory());
+    let (entry, expires, secret) = ([1; 16], EXPIRES, &[2; 32]);
+    let ticket = || {
+        tiled.ticket(Issued {
+            entry,
+            expires,
+            secret,
+        })
+    };
+    let script = [
+        Fate::reply(
+            200,
+            [wire::encode(&layout()), wire::encode(&directory)].concat(),
+        )
+        .header("Date", &date(EXPIRES - 10_000)),
+        Fate::reply(200, link::platform::open((entry, expires), secret, false)),
+        Fate::reply(200, [1]),
+        Fate::problem(429, "quota-exceeded"),
+    ];
+    let venue = phone.client.without_post_quantum().venue("hall").unwrap();
+    assert!(phone.play(locate(&venue), script).is_err());
+    let stock = Stock::new(&phone.client, "hall");
+    stock.put_ticket(&plain, ticket()).unwrap();
+    phone.requests.clear();
+    (phone, venue)
+}
+
+fn transfer_number(request: &crate::Request) -> u32 {
+    match wire::decode::<messages::Request>(&request.body)
+        .unwrap()
+        .step
+    {
+        messages::Step::Query { transfer, .. } => transfer.number,
+        _ => panic!("it is no query"),
+    }
+}
+
+#[test]
+fn offline_neither_the_ticket_nor_a_number_of_the_link_is_spent() {
+    let (mut phone, venue) = tiled_phone();
+    for _ in 0..3 {
+        assert!(
+            phone
+                .play(locate(&venue), repeat_with(Fate::offline))
+                .is_err()
+        );
+    }
+    assert!(
+        phone
+            .requests
+            .iter()
+            .all(|one| transfer_number(&one.1) == 1)
+    );
+}
+
+#[test]
+fn the_link_has_moved_on_before_a_query_leaves() {
+    let (mut phone, venue) = tiled_phone();
+    let store = &phone.client.clone().shared.store;
+    let stored = || wire::encode(&store.read::<Link>("link").unwrap().unwrap());
+    let before = stored();
+    let result = phone.run(locate(&venue), |_, _| {
+        let kept = before.iter().zip(stored()).filter(|(a, b)| *a == b);
+        assert!(kept.count() < before.len() / 50);
+        Fate::no_reply().cut_after(0.0)
+    });
+    assert!(matches!(result, Err(Error::Unavailable(_))));
+    assert!(
+        phone
+            .requests
+            .iter()
+            .all(|one| one.1.body == phone.requests[0].1.body)
+    );
+    assert_ne!(stored(), before);
+}
+
+#[test]
+fn a_link_that_has_expired_is_replaced_with_no_query() {
+    let (mut phone, venue) = tiled_phone();
+    phone.wait(10_001.0);
+    let refusal = Fate::problem(429, "quota-exceeded");
+    assert!(phone.play(locate(&venue), [refusal]).is_err());
+    assert_eq!(phone.paths(), ["/v1/link/open"]);
+}
+
+#[test]
+fn a_call_waits_for_the_link_as_long_as_its_patience() {
+    let (mut phone, venue) = tiled_phone();
+    let first = locate(&venue).steps;
+    assert!(matches!(first.resume(None), Ok(Step::Send(_))));
+    let result = phone.play(locate(&venue), []);
+    assert!(matches!(result, Err(Error::Unavailable(cause)) if cause.contains("link")));
+    assert!((30.0..31.0).contains(&phone.time()));
+
+    first.close();
+    let refusal = Fate::problem(429, "quota-exceeded");
+    assert!(phone.play(locate(&venue), [refusal]).is_err());
+    assert_eq!(phone.paths(), ["/v1/venues/hall/locate/ticket"]);
 }
 
 #[test]

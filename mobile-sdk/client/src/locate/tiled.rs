@@ -29,8 +29,8 @@ impl Session {
         let link = &mut held.link;
         let (state, request) = Querying::new((venue, tiled), signals, ticket, link, &random())?;
         let reply = held.send(format!("{}/locate/query", self.path), request);
-        let (fix, next) = state.finish(&reply.await?)?;
+        let (next, fix) = state.finish(&reply.await?)?;
         self.stock.put_ticket(venue, next)?;
-        Ok(fix)
+        Ok(fix?)
     }
 }

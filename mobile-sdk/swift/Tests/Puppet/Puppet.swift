@@ -30,7 +30,8 @@ actor Puppet {
     private func call(_ name: String, _ given: Json) async throws -> Any {
         let options = given[optional: "options"]
         if name == "open" { return try open(given, options) }
-        let client: Client = try given[optional: "within"].map { try device.within(seconds: $0.number) } ?? device
+        let limited: Client = try given[optional: "within"].map { try device.within(seconds: $0.number) } ?? device
+        let client = given[optional: "without_post_quantum"] == nil ? limited : limited.withoutPostQuantum()
         var venue: Venue { client.venue(given["venue"].text) }
         switch name {
         case "venues": return try await client.venues()
@@ -38,7 +39,9 @@ actor Puppet {
         case "catalogue": return try await client.catalogue(given["provider"].text)
         case "traffic": return client.traffic
         case "provoke_bug": return try await client.provokeBug()
-        case "locate": return try await venue.locate(given["scan"].fields.mapValues(\.number))
+        case "locate":
+            let venue = client.venue(given["venue"].text, coverTraffic: options?["cover_traffic"].isTrue)
+            return try await venue.locate(given["scan"].fields.mapValues(\.number))
         case "stock": return try await venue.stock()
         case "prepare":
             return try await venue.prepare(given["fixes"].integer, batch: options?["batch"].integer) {

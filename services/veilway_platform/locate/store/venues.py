@@ -14,8 +14,9 @@ from veilway_platform.settings import Settings
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import owned, venues
 
-# For tiles that the platform must cut itself.
+# For tiles that the platform must cut itself. The work grows with points times values.
 _POINTS_PER_TILE, _TILE_WIDTH = 18, 128
+_MAX_POINTS_TIMES_VALUES = 1_000_000_000
 
 _IS_TILED = venues.c.tiled_version == venues.c.version
 _TILES = case((_IS_TILED, venues.c.tiles))
@@ -101,9 +102,15 @@ class Venues:
             return None
         if stored and stored.digest == digest:
             return locate.Tiles.load(stored.tiles)
+        points = document.reference_points
+        if len(points) * sum(len(point.values) for point in points) > _MAX_POINTS_TIMES_VALUES:
+            raise ProblemError(
+                Code.INVALID,
+                "the map is too large for the platform to cut into tiles: use today's "
+                '`veilway venue import`, or send "protocol": "exact"',
+            )
         tiler = locate.Tiler(radio_map.signals(), len(document.access_points))
-        width = locate.Tiles.load(stored.tiles).width if stored else _TILE_WIDTH
-        return tiler.tiles(len(document.reference_points) // _POINTS_PER_TILE, max(width, 64))
+        return tiler.tiles(len(points) // _POINTS_PER_TILE, _TILE_WIDTH)
 
     def get(self, tenant: str, name: str) -> Venue:
         return self._document(self._one(name, select(*_SUMMARY).where(_named(tenant, name))))
@@ -132,8 +139,10 @@ class Venues:
         radio_map = locate.RadioMap.load(row.layout, row.signals)
         tiled_map = locate.TiledMap(radio_map, locate.Tiles.load(row.tiles)) if row.tiles else None
         circuit = row.reference_points * (1_500 + 500 * row.neighbours)
-        size = circuit + 8 * len(row.layout) + 2 * len(row.signals) + 5 * len(row.tiles or b"")
-        return LoadedMap(radio_map, tiled_map, size)
+        size = circuit + 8 * len(row.layout) + 2 * len(row.signals)
+        return LoadedMap(
+            radio_map, tiled_map, size + (tiled_map.memory_bytes() if tiled_map else 0)
+        )
 
     def radio_map(self, tenant: str, name: str, *, with_tiles: bool) -> RadioMap:
         row = self._map(tenant, name)

@@ -74,6 +74,11 @@ def locate_plain(
     return [Place(*found) if found else None for found in protocol.locate_plain(scans)]
 
 
+def locate_by_directory(tiled_map: locate.TiledMap, scans: locate.Signals) -> list[Place | None]:
+    """What anyone who has the directory can tell, with no fix."""
+    return [Place(*found) if found else None for found in tiled_map.locate_by_directory(scans)]
+
+
 def evaluate(document: RadioMap, scans: Scans) -> Accuracy:
     """Locates scans from known places on a map, by its tiles if it has any."""
     radio_map = document.compile()

@@ -33,10 +33,14 @@ class Import:
     tiling: Tiling
     report: Report
 
-    def map_json(self, protocol: Protocol) -> bytes:
-        """The map, as `PUT /v1/venues/{venue}` takes it."""
+    def map_json(self, protocol: Protocol, was: Protocol | None = None) -> bytes:
+        """The map, as `PUT /v1/venues/{venue}` takes it for a venue whose protocol `was` that.
+
+        It names the protocol only to change it, as a platform of release 1 refuses the field.
+        """
         tiles = Tiles.of(self.tiling.tiles) if protocol == "tiled" else None
-        document = self.mapped.document.model_copy(update={"protocol": protocol, "tiles": tiles})
+        change = protocol if was not in (None, protocol) else None
+        document = self.mapped.document.model_copy(update={"protocol": change, "tiles": tiles})
         body = document.model_dump_json().encode()
         if len(body) > MAX_MAP_BYTES:
             raise InputError(

@@ -62,7 +62,7 @@ class Report:
         tiled, directory = tiling.compiled.fix_bytes(), len(tiling.compiled.directory())
         count, width = len(tiling.tiles), tiling.tiles.width
         self.lines += [
-            f"Expected error, with {tiling.holdout.parts} held out:",
+            f"Expected error, with {tiling.held_out} held out:",
             f"  Tiled: {tiling.tiled}.",
             f"  Exact: {tiling.exact}.",
             f"A tiled fix takes {size(tiled)}, with {count:,} tiles of {width} columns.",
@@ -80,7 +80,7 @@ class Report:
                 "`locate`; --max-access-points or --grid can avoid that"
             )
         self.figures |= {
-            "held_out": tiling.holdout.parts,
+            "held_out": tiling.held_out,
             "expected": asdict(tiling.tiled if is_tiled else tiling.exact),
             "expected_tiled": asdict(tiling.tiled),
             "expected_exact": asdict(tiling.exact),

@@ -1,20 +1,27 @@
 """Picks the number and width of a map's tiles, by the error on scans that were held out."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 
 from veilway_core import locate
 
-from veilway_platform.locate.surveys.accuracy import Accuracy, listen, locate_plain, measure
+from veilway_platform.locate.surveys.accuracy import (
+    Accuracy,
+    listen,
+    locate_by_directory,
+    locate_plain,
+    measure,
+)
 from veilway_platform.locate.surveys.cells import Place
-from veilway_platform.locate.surveys.holdout import Holdout
+from veilway_platform.locate.surveys.holdout import Holdout, Trial
 from veilway_platform.locate.surveys.mapping import Mapped
 from veilway_platform.locate.surveys.scans import Scans
 
 Progress = Callable[[int, int], object]
 """Takes the units of work done, and those in all."""
+
+_Locator = Callable[[locate.TiledMap, locate.Signals], list[Place | None]]
 
 _POINTS_PER_TILE, _WIDTHS = (26, 18, 12), (64, 128, 256)
 
@@ -30,7 +37,7 @@ class Tiling:
 
     tiles: locate.Tiles
     compiled: locate.TiledMap
-    holdout: Holdout
+    held_out: str
     exact: Accuracy
     tiled: Accuracy
     by_directory: Accuracy
@@ -43,53 +50,48 @@ class Tiling:
 
 def choose_tiles(survey: Scans, mapped: Mapped, progress: Progress) -> Tiling:
     """The tiles with the fewest bytes that lose little, or else little more than the best do."""
-    units, columns = mapped.document.units, len(mapped.document.access_points)
-    sizes = [
-        (round(len(mapped.groups) / points), width)
-        for points, width in product(_POINTS_PER_TILE, _WIDTHS)
-    ]
     holdout, signals = Holdout(survey, mapped), listen(mapped.compiled, survey)
-    done, total = 0, (len(holdout) + 1) * len(sizes)
+    counts = [round(len(mapped.groups) / points) for points in _POINTS_PER_TILE]
+    sizes, done = list(product(counts, _WIDTHS)), count(1)
 
-    def cut(tiler: locate.Tiler, size: tuple[int, int]) -> locate.Tiles:
-        nonlocal done
-        tiles, done = tiler.tiles(*size), done + 1
-        progress(done, total)
-        return tiles
+    def cut(rows: locate.Signals) -> list[locate.Tiles]:
+        """The rows' tiles in each size."""
+        tiler, cuts = locate.Tiler(rows, len(mapped.document.access_points)), []
+        for size in sizes:
+            cuts.append(tiler.tiles(*size))
+            progress(next(done), (len(holdout) + 1) * len(sizes))
+        return cuts
 
-    truths, exact_fixes = list[Place](), list[Place | None]()
-    fixes, guesses = (defaultdict[int, list[Place | None]](list) for _ in range(2))
-    for trial in holdout.trials(signals):
-        truths += trial.truths
-        exact_fixes += locate_plain(trial.radio_map, trial.scans)
-        tiler = locate.Tiler(trial.rows, columns)
-        for at, size in enumerate(sizes):
-            tiled_map = locate.TiledMap(trial.radio_map, cut(tiler, size))
-            fixes[at] += locate_plain(tiled_map, trial.scans)
-            guesses[at] += [
-                one and Place(*one) for one in tiled_map.locate_by_directory(trial.scans)
-            ]
-        del tiler  # It takes far more memory than all else here.
+    trials = [(trial, cut(trial.rows)) for trial in holdout.trials(signals)]
+    truths = [truth for trial, _ in trials for truth in trial.truths]
 
-    exact = measure(truths, exact_fixes, units)
-    tiler = locate.Tiler(signals.merged(mapped.groups)[0], columns)
-    choices = []
-    for at, size in enumerate(sizes):
-        tiles = cut(tiler, size)
-        errors = (measure(truths, found[at], units) for found in (fixes, guesses))
-        choices.append(
-            Tiling(tiles, locate.TiledMap(mapped.compiled, tiles), holdout, exact, *errors)
-        )
-    bearable = max(_AIM, 1.25 * min(_loss(choice.tiled, exact) for choice in choices))
-    good = (choice for choice in choices if _loss(choice.tiled, exact) <= bearable)
-    return min(good, key=lambda choice: choice.compiled.fix_bytes())
+    def error(size: int, locate_all: _Locator) -> Accuracy:
+        maps = ((locate.TiledMap(trial.radio_map, cuts[size]), trial) for trial, cuts in trials)
+        fixes = [fix for tiled_map, trial in maps for fix in locate_all(tiled_map, trial.scans)]
+        return measure(truths, fixes, mapped.document.units)
+
+    exact = _exact_error([trial for trial, _ in trials], mapped)
+    errors = [error(size, locate_plain) for size in range(len(sizes))]
+    bearable = max(_AIM, 1.25 * min(_loss(one, exact) for one in errors))
+    cuts = cut(signals.merged(mapped.groups)[0])
+    good = {
+        size: locate.TiledMap(mapped.compiled, cuts[size])
+        for size, one in enumerate(errors)
+        if _loss(one, exact) <= bearable
+    }
+    best = min(good, key=lambda size: good[size].fix_bytes())
+    by_directory = error(best, locate_by_directory)
+    return Tiling(cuts[best], good[best], holdout.parts, exact, errors[best], by_directory)
 
 
 def expected_exact(survey: Scans, mapped: Mapped) -> Accuracy:
-    truths, fixes = list[Place](), list[Place | None]()
-    for trial in Holdout(survey, mapped).trials(listen(mapped.compiled, survey)):
-        truths += trial.truths
-        fixes += locate_plain(trial.radio_map, trial.scans)
+    trials = Holdout(survey, mapped).trials(listen(mapped.compiled, survey))
+    return _exact_error(list(trials), mapped)
+
+
+def _exact_error(trials: list[Trial], mapped: Mapped) -> Accuracy:
+    truths = [truth for trial in trials for truth in trial.truths]
+    fixes = [fix for trial in trials for fix in locate_plain(trial.radio_map, trial.scans)]
     return measure(truths, fixes, mapped.document.units)
 
 

@@ -9,7 +9,7 @@ use crate::link::device::Link;
 use crate::locate::messages::{Answer, Step, Ticket, request};
 use crate::locate::selection::bits;
 use crate::locate::{Fix, Signals, Venue};
-use crate::{Result, Seed, derive, wire};
+use crate::{Error, Result, Seed, derive, wire};
 
 /// The request for `ticket`, whose reply is a [`Ticket`].
 pub fn request_ticket(venue: &Venue, seed: &Seed) -> Vec<u8> {
@@ -55,12 +55,21 @@ impl<'a> Querying<'a> {
         Ok((state, request))
     }
 
-    /// Takes the reply to `query`, which brings the next ticket. There is no fix if the scan heard
-    /// none of its tile's access points.
-    pub fn finish(self, reply: &[u8]) -> Result<(Option<Fix>, Ticket)> {
+    /// Takes the reply to `query`, and gives the next ticket and the outcome. There is no fix if
+    /// the scan heard none of its tile's access points.
+    ///
+    /// Keep the ticket whatever the outcome. A platform can make a circuit fail for some scans
+    /// only, and would learn which from a request for another ticket.
+    pub fn finish(self, reply: &[u8]) -> Result<(Ticket, Result<Option<Fix>>)> {
         let Answer { whole, next } = wire::decode(reply)?;
-        let positions = self.tiled.selection.evaluate_whole(self.keys, &whole)?;
-        let fix = (self.venue).fix(self.tiled.rows(*self.routed.tile, &positions));
-        Ok((self.routed.hears_something().then_some(fix), next))
+        if next.samples.len() != self.tiled.plan.ticket_bytes() {
+            return Err(Error::Malformed);
+        }
+        let positions = self.tiled.selection.evaluate_whole(self.keys, &whole);
+        let fix = positions.map(|positions| {
+            let rows = self.tiled.rows(*self.routed.tile, &positions);
+            (self.routed.hears_something()).then(|| self.venue.fix(rows))
+        });
+        Ok((next, fix))
     }
 }

@@ -67,6 +67,16 @@ impl TiledMap {
         &self.tiles
     }
 
+    /// About what it takes in memory. Its tiles' public part is there twice.
+    pub fn memory_bytes(&self) -> usize {
+        let values = self.tiles.values.iter().flatten();
+        let values = values.map(|row| size_of_val(row) + row.len());
+        let public = (self.tiles.tiles.iter()).map(|tile| {
+            size_of_val(&*tile.rows) + size_of_val(&*tile.columns) + size_of_val(&*tile.weights)
+        });
+        self.matrix.memory_bytes() + values.sum::<usize>() + 2 * public.sum::<usize>()
+    }
+
     /// The reply to `ticket`.
     pub fn ticket(&self, issued: Issued) -> Ticket {
         Ticket {

@@ -25,7 +25,8 @@ class Puppet {
     suspend fun call(name: String, given: JsonObject): Any? {
         val options = given["options"]?.asJsonObject
         if (name == "open") return open(given, options)
-        val client = given.optional("within")?.let { device.within(it.asDouble.seconds) } ?: device
+        val limited = given.optional("within")?.let { device.within(it.asDouble.seconds) } ?: device
+        val client = if (given.has("without_post_quantum")) limited.withoutPostQuantum() else limited
         return when (name) {
             "venues" -> client.venues()
 
@@ -37,7 +38,10 @@ class Puppet {
 
             "provoke_bug" -> client.driver.run { provokeBug()::result }
 
-            "locate" -> client.venue(given.text("venue")).locate(scan(given["scan"]))
+            "locate" -> {
+                val venue = client.venue(given.text("venue"), options?.get("cover_traffic")?.asBoolean)
+                venue.locate(scan(given["scan"]))
+            }
 
             "stock" -> client.venue(given.text("venue")).stock()
 
