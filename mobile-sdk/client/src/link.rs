@@ -56,7 +56,7 @@ impl<'a> HeldLink<'a> {
     pub async fn send(self, path: String, request: Vec<u8>) -> Result<Vec<u8>> {
         let platform = self.platform;
         let _loan = Loan::new(platform, self.found);
-        store(platform).write_durably(FILE, &self.link)?;
+        store(platform).overwrite(FILE, &self.link)?;
         let reply = platform.job(path, request).await;
         if reply.as_ref().is_err_and(|error| error.is_refusal(VOID)) {
             store(platform).remove(FILE)?;

@@ -104,7 +104,7 @@ impl Store {
         sealed.map_or(Ok(None), |sealed| self.unseal(&sealed))
     }
 
-    /// As `read`, for a file that is about to be overwritten and may have to be put back.
+    /// As `read`, for a file that is about to be removed or overwritten, and may have to be put back.
     pub fn peek<T: DeserializeOwned>(&self, name: &str) -> Result<Option<(T, Burned)>> {
         let Some(sealed) = unless_missing(fs::read(self.root.join(name)))? else {
             return Ok(None);
@@ -120,8 +120,28 @@ impl Store {
     }
 
     pub fn write(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        let bytes = Zeroizing::new(wire::encode(value));
-        self.write_sealed(name, &sealing::seal(&self.key, &bytes))
+        self.write_sealed(name, &self.seal(value))
+    }
+
+    /// Writes over a file's own blocks, so that what was there is gone as far as the disk allows.
+    /// The caller must have a lock that keeps readers away, and a power cut can damage the file.
+    pub fn overwrite(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        let mut file = File::options().write(true).open(self.root.join(name))?;
+        let sealed = self.seal(value);
+        file.write_all(&sealed)?;
+        if file.metadata()?.len() > sealed.len() as u64 {
+            file.set_len(sealed.len() as u64)?;
+        }
+        Ok(file.sync_data()?)
+    }
+
+    /// For what costs little if a crash damages it. The caller must have a lock, as for `overwrite`.
+    pub fn write_unsynced(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        Ok(fs::write(self.make_room(name)?, self.seal(value))?)
+    }
+
+    fn seal(&self, value: &impl Serialize) -> Vec<u8> {
+        sealing::seal(&self.key, &Zeroizing::new(wire::encode(value)))
     }
 
     fn write_sealed(&self, name: &str, sealed: &[u8]) -> Result<()> {

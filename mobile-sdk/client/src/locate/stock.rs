@@ -100,10 +100,14 @@ impl Stock {
         Ok(None)
     }
 
-    /// Keeps the venue's one ticket.
+    /// Keeps the venue's one ticket, under the link's turn. It holds no secret of the device's, and
+    /// the platform refuses a spent one, so a crash may lose it or bring it back.
     pub fn put_ticket(&self, venue: &Venue, ticket: Ticket) -> Result<()> {
         let stored = (venue.layout().version, ticket);
-        self.client.shared.store.write(&self.path(TICKET), &stored)
+        self.client
+            .shared
+            .store
+            .write_unsynced(&self.path(TICKET), &stored)
     }
 
     /// As `take`, for the ticket, unless that is for another map or has expired.
@@ -116,7 +120,9 @@ impl Stock {
         let phones_date = || UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
         let date = platform.connection().date(self.client.now());
         let date = date.or_else(phones_date).unwrap_or(0);
-        let taken = self.client.shared.store.take(&self.directory, TICKET)?;
+        let (store, path) = (&self.client.shared.store, self.path(TICKET));
+        let taken = store.peek(&path)?;
+        store.remove(&path)?;
         Ok(
             taken.and_then(|((version, ticket), file): ((MapVersion, Ticket), _)| {
                 let is_good = version == venue.layout().version && ticket.expires > date;
