@@ -6,30 +6,31 @@ So a failure needs no write, and no crash can lose it. Nor does any timeout open
 
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 from veilway_core import link
 
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.ledger import LIVE, Binding, Claim, Entry, Transaction
+from veilway_platform.store.statement import Statement
 
 BINDING = Binding("link", b"link 1")
 
 # A device numbers a transfer before it knows whether that will arrive.
 _MAX_GAP = 256
 
-_CREATE = text("""
+_CREATE = Statement("""
     INSERT INTO links (id, number, request, passed, keys_number, sealed_keys)
     VALUES (:id, 0, :request, true, 0, :sealed_keys)
     ON CONFLICT (id) DO NOTHING
 """)
 _SAME = "number = :number AND request = :request"
-_CLOSE = text(f"""
+_CLOSE = Statement(f"""
     UPDATE links SET passed = passed AND {_SAME}, number = :number, request = :request
     WHERE id = :id AND EXISTS (SELECT 1 FROM entries WHERE {LIVE})
     AND ({_SAME} OR passed AND :number - number BETWEEN 1 AND {_MAX_GAP})
     RETURNING keys_number, sealed_keys
 """)
-_REOPEN = text(f"""
+_REOPEN = Statement(f"""
     UPDATE links SET passed = true, keys_number = :number, sealed_keys = :sealed_keys
     WHERE id = :id AND {_SAME}
 """)
@@ -42,7 +43,7 @@ def secret_of(entry: Entry) -> bytes:
 def create(connection: Connection, claim: Claim, sealed_keys: bytes) -> None:
     """A set-up that comes again changes nothing, as it would open a closed link."""
     row = {"id": claim.entry.id, "request": claim.request, "sealed_keys": sealed_keys}
-    connection.execute(_CREATE, row)
+    _CREATE.run(connection, row)
 
 
 @dataclass(frozen=True)
@@ -64,14 +65,14 @@ class ClosedLink:
     def reopen(self, connection: Connection, sealed_keys: bytes) -> None:
         """For a transfer that has passed its check."""
         row = {"id": self.entry.id, "number": self.number, "request": self.request}
-        connection.execute(_REOPEN, {**row, "sealed_keys": sealed_keys})
+        _REOPEN.run(connection, {**row, "sealed_keys": sealed_keys})
 
 
 def close(transaction: Transaction, transfer: link.Transfer, request: bytes) -> ClosedLink:
     """Lets a new transfer in on an open link, or the last again. `request` is its job's hash."""
     values = {"number": transfer.number, "request": request}
     live = transaction.live(transfer.link, BINDING)
-    row = transaction.connection.execute(_CLOSE, {**live, **values}).first()
+    row = _CLOSE.run(transaction.connection, {**live, **values}).first()
     if row is None:
         raise ProblemError(Code.VOID_LINK)
     entry = transaction.entry(transfer.link, expires_at=0)

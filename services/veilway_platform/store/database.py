@@ -57,6 +57,7 @@ class Database:
             URL.create("sqlite", database=str(path.absolute())),
             connect_args={"isolation_level": "IMMEDIATE", "timeout": 30},
             hide_parameters=True,
+            paramstyle="named",
         )
         return cls(engine, [f"PRAGMA {pragma}" for pragma in _SQLITE_PRAGMAS])
 

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, text
 
 from veilway_platform.keys import Key
 from veilway_platform.store.database import Database
+from veilway_platform.store.statement import Statement
 
 _log = structlog.get_logger()
 
@@ -41,12 +42,12 @@ class Epochs:
         self._database = database
         self._master = master
         lineage = _POSTGRESQL_LINEAGE if database.is_postgresql else "'sqlite'"
-        self._read = text(f"SELECT id, lineage, {lineage} FROM epoch")
+        self._read = Statement(f"SELECT id, lineage, {lineage} FROM epoch")
 
     def current(self, connection: Connection) -> Epoch:
         """Call this in the transaction that makes the claim, so that both see one server."""
         while True:
-            epoch_id, stored, actual = connection.execute(self._read).one()
+            epoch_id, stored, actual = self._read.run(connection, {}).one()
             if stored == actual:
                 return _derive(self._master, epoch_id)
             change = {"new": secrets.token_bytes(16), "lineage": actual, "old": epoch_id}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, exc, text
+from sqlalchemy import Connection, exc
 
 from veilway_platform.jobs import Device, Job
 from veilway_platform.keys import Key
@@ -18,32 +18,33 @@ from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.epoch import Epoch, Epochs
 from veilway_platform.store.quotas import Quota, charge
+from veilway_platform.store.statement import Statement
 
-_ISSUE = text("""
+_ISSUE = Statement("""
     INSERT INTO entries (id, device, origin, epoch, mode, version, terms, expires_at, burned)
     VALUES (:id, :device, :origin, :epoch, :mode, :version, :terms, :expires_at, false)
     ON CONFLICT (origin) DO NOTHING
 """)
-_ISSUED = text("SELECT id FROM entries WHERE origin = :origin")
+_ISSUED = Statement("SELECT id FROM entries WHERE origin = :origin")
 LIVE = """
     id = :id AND device = :device AND epoch = :epoch AND mode = :mode AND version = :version
     AND expires_at > :now AND NOT burned
 """
 """Finds an entry that may be used, with the values of `Transaction.live`."""
-_ADOPT = text(f"DELETE FROM entries WHERE {LIVE}")
-_FIND = text(f"""
+_ADOPT = Statement(f"DELETE FROM entries WHERE {LIVE}")
+_FIND = Statement(f"""
     SELECT terms, expires_at, (SELECT reply FROM claims WHERE entry = :id AND step = :after)
     FROM entries WHERE {LIVE}
 """)
-_CLAIM = text("""
+_CLAIM = Statement("""
     INSERT INTO claims (entry, step, request, attempts) VALUES (:entry, :step, :request, 1)
     ON CONFLICT (entry, step) DO UPDATE SET attempts = claims.attempts + 1
     RETURNING request, attempts
 """)
 _OURS = "entry = :entry AND step = :step AND request = :request"
-_SETTLE = text(f"UPDATE claims SET reply = :reply WHERE {_OURS} AND reply IS NULL")
-_SETTLED = text(f"SELECT reply FROM claims WHERE {_OURS}")
-_BURN = text("UPDATE entries SET burned = true WHERE id = :id")
+_SETTLE = Statement(f"UPDATE claims SET reply = :reply WHERE {_OURS} AND reply IS NULL")
+_SETTLED = Statement(f"SELECT reply FROM claims WHERE {_OURS}")
+_BURN = Statement("UPDATE entries SET burned = true WHERE id = :id")
 
 
 @dataclass(frozen=True)
@@ -108,11 +109,11 @@ class Transaction:
         """Returns False if an entry has already been issued to the request `origin`."""
         row = {"id": entry.id, "device": self.device.id, "origin": origin, "epoch": self._epoch.tag}
         terms = {"terms": entry.terms, "expires_at": entry.expires_at, **vars(binding)}
-        return bool(self.connection.execute(_ISSUE, {**row, **terms}).rowcount)
+        return bool(_ISSUE.run(self.connection, {**row, **terms}).rowcount)
 
     def find(self, entry_id: bytes, binding: Binding, after: str | None = None) -> Entry:
         wanted = {**self.live(entry_id, binding), "after": after}
-        row = self.connection.execute(_FIND, wanted).first()
+        row = _FIND.run(self.connection, wanted).first()
         if row is None:
             raise ProblemError(Code.VOID_ENTRY)
         terms, expires_at, earlier_reply = row
@@ -129,7 +130,7 @@ class Transaction:
         effect: Effect | None = None,
     ) -> Claim:
         row = {"entry": entry.id, "step": step, "request": job.digest}
-        request, attempts = self.connection.execute(_CLAIM, row).one()
+        request, attempts = _CLAIM.run(self.connection, row).one()
         if request != job.digest:
             raise ProblemError(Code.USED_ENTRY, "this step has answered another request")
         if attempts > job.lane.attempts:
@@ -181,11 +182,11 @@ class Ledger:
             connection, entry_id = transaction.connection, secrets.token_bytes(16)
             if reserved:
                 live = transaction.live(reserved.entry_id, reserved.binding)
-                if connection.execute(_ADOPT, live).rowcount:
+                if _ADOPT.run(connection, live).rowcount:
                     entry_id = reserved.entry_id
             entry = transaction.entry(entry_id, expires_at, terms)
             if not transaction.insert(entry, binding, origin=job.digest):
-                entry_id = connection.execute(_ISSUED, {"origin": job.digest}).scalar() or b""
+                entry_id = _ISSUED.run(connection, {"origin": job.digest}).scalar() or b""
                 entry = transaction.find(entry_id, binding)
             return transaction.claim(job, entry, job.step, quotas, effect)
 
@@ -211,12 +212,12 @@ class Ledger:
     def settle(self, connection: Connection, claim: Claim, reply_hash: bytes) -> bool:
         """Records the reply's hash, and returns whether this is the claim's first answer."""
         row = {"entry": claim.entry.id, "step": claim.step, "request": claim.request}
-        if connection.execute(_SETTLE, {**row, "reply": reply_hash}).rowcount:
+        if _SETTLE.run(connection, {**row, "reply": reply_hash}).rowcount:
             return True
-        if connection.execute(_SETTLED, row).scalar() != reply_hash:
+        if _SETTLED.run(connection, row).scalar() != reply_hash:
             raise ProblemError(Code.VOID_ENTRY, "the reply cannot be repeated exactly")
         return False
 
     def burn(self, entry: Entry) -> None:
         with self._database.write() as connection:
-            connection.execute(_BURN, {"id": entry.id})
+            _BURN.run(connection, {"id": entry.id})

@@ -4,13 +4,14 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection
 
 from veilway_platform.jobs import Device
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.schema import DAY
+from veilway_platform.store.statement import Statement
 
-_CHARGE = text("""
+_CHARGE = Statement("""
     INSERT INTO quotas (tenant, name, day, device, used) VALUES (:tenant, :name, :day, :device, 1)
     ON CONFLICT (tenant, name, day) DO UPDATE SET used = quotas.used + 1
     RETURNING used
@@ -45,6 +46,6 @@ def charge(connection: Connection, device: Device, quotas: Iterable[Quota]) -> N
             # A device's own counter is erased with it.
             "device": None if quota.shared or quota.pair else device.id,
         }
-        if connection.execute(_CHARGE, row).scalar_one() > quota.limit:
+        if _CHARGE.run(connection, row).scalar_one() > quota.limit:
             detail = f"{whose} quota of {quota.limit} {quota.what} is used up until midnight UTC"
             raise ProblemError(Code.QUOTA_EXCEEDED, detail, retry_after=DAY - second)

@@ -5,18 +5,19 @@ from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from sqlalchemy import Connection, case, func, select, text, union_all
+from sqlalchemy import Connection, case, func, select, union_all
 
 from veilway_platform.documents import UsageTotal
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import DAY, owned, usage_days, usage_jobs
+from veilway_platform.store.statement import Statement
 
 _FIRST_DAY = date(1970, 1, 1)
 _AMOUNTS = ("transactions", "cpu_seconds", "bytes_in", "bytes_out", "cost")
 _ROLL_UP_ROWS = 5_000
 
 # Selecting the tenant records nothing for one that has just been deleted.
-_RECORD = text(f"""
+_RECORD = Statement(f"""
     INSERT INTO usage_jobs (id, tenant, recorded_at, kind, phase, {", ".join(_AMOUNTS)})
     SELECT :id, name, :now, :kind, :phase, {", ".join(f":{name}" for name in _AMOUNTS)}
     FROM tenants WHERE name = :tenant
@@ -47,7 +48,7 @@ class UsageBook:
     def record(self, connection: Connection, usage: Usage) -> bool:
         """Returns whether the job was new."""
         row = {**vars(usage), "now": int(time.time()), "cost": usage.cpu_cost + usage.bytes_cost}
-        return bool(connection.execute(_RECORD, row).rowcount)
+        return bool(_RECORD.run(connection, row).rowcount)
 
     def totals(self, tenant: str | None, first: date, last: date) -> list[UsageTotal]:
         """From day `first` to day `last`, for one tenant or for all."""

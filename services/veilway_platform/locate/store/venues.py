@@ -5,7 +5,7 @@ import secrets
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Row, case, select, text
+from sqlalchemy import ColumnElement, Executable, Row, case, select
 from veilway_core import ProtocolError, locate
 
 from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Tiles, Venue
@@ -13,6 +13,7 @@ from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import Settings
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import owned, venues
+from veilway_platform.store.statement import Statement
 
 # For tiles that the platform must cut itself. The work grows with points times values.
 _POINTS_PER_TILE, _TILE_WIDTH = 18, 128
@@ -24,7 +25,7 @@ _SUMMARY = [
     *venues.c[tuple(Venue.model_fields.keys() - {"protocol"})],
     case((_IS_TILED, "tiled"), else_="exact").label("protocol"),
 ]
-_STATE = text("""
+_STATE = Statement("""
     SELECT version, fixes_per_device, fixes_per_venue FROM venues
     WHERE tenant = :tenant AND name = :name
 """)
@@ -121,7 +122,10 @@ class Venues:
             return [self._document(row) for row in connection.execute(query)]
 
     def state(self, tenant: str, name: str) -> VenueState:
-        row = self._one(name, _STATE, {"tenant": tenant, "name": name})
+        with self._database.read() as connection:
+            row = _STATE.run(connection, {"tenant": tenant, "name": name}).first()
+        if row is None:
+            raise _missing(name)
         return VenueState(row.version, VenueQuotas(**self._quotas(row)))
 
     def layout(self, tenant: str, name: str, *, with_directory: bool) -> tuple[bytes, bytes]:
@@ -177,9 +181,9 @@ class Venues:
         ]
         return self._one(name, select(*columns, _TILES.label("tiles")).where(_named(tenant, name)))
 
-    def _one(self, name: str, query: Executable, values: dict[str, str] | None = None) -> Row[Any]:
+    def _one(self, name: str, query: Executable) -> Row[Any]:
         with self._database.read() as connection:
-            row = connection.execute(query, values).first()
+            row = connection.execute(query).first()
         if row is None:
             raise _missing(name)
         return row
