@@ -85,6 +85,8 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
         pair.host.venue("hall"),
         operator.face(pair.host, device="host"),
     )
+    tiles, tiled = operator.put_tiled_venue("tiled", reference), client.venue("tiled")
+    tiles.locate(tiled, reference)
     operator.calibrate(faces)
     face.enrol(faces.embeddings[0])
     venue.prepare(_REPEATS, batch=_REPEATS)
@@ -98,6 +100,7 @@ def _calls(operator: Any, reference: Any) -> Iterator[Figure]:
         (date(2026, 5, 4), date(2026, 5, 10)),
     )
     calls: dict[str, tuple[int, Callable[[], object]]] = {
+        "tiled fix": (1, lambda: tiles.locate(tiled, reference)),
         "stocked fix": (1, lambda: reference.locate(venue)),
         "fix with no stock": (1, lambda: reference.locate(venue)),
         "face login": (1, lambda: face.verify(faces.embeddings[1])),

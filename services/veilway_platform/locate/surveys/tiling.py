@@ -25,6 +25,9 @@ _Locator = Callable[[locate.TiledMap, locate.Signals], list[Place | None]]
 
 _POINTS_PER_TILE, _WIDTHS = (26, 18, 12), (64, 128, 256)
 
+# With its headers, a fix is then within 260 KB.
+_MOST_BYTES = 258_000
+
 # What tiles may lose against the exact protocol. Held-out scans measure it only roughly, so the
 # choice aims at a part of it.
 _ERROR_MARGIN, _FLOOR_MARGIN, _AIM = 0.05, 0.012, 0.6
@@ -71,17 +74,16 @@ def choose_tiles(survey: Scans, mapped: Mapped, progress: Progress) -> Tiling:
         return measure(truths, fixes, mapped.document.units)
 
     exact = _exact_error([trial for trial, _ in trials], mapped)
-    errors = [error(size, locate_plain) for size in range(len(sizes))]
-    bearable = max(_AIM, 1.25 * min(_loss(one, exact) for one in errors))
     cuts = cut(signals.merged(mapped.groups)[0])
-    good = {
-        size: locate.TiledMap(mapped.compiled, cuts[size])
-        for size, one in enumerate(errors)
-        if _loss(one, exact) <= bearable
-    }
-    best = min(good, key=lambda size: good[size].fix_bytes())
+    maps = [locate.TiledMap(mapped.compiled, tiles) for tiles in cuts]
+    costs = [tiled_map.fix_bytes() for tiled_map in maps]
+    affordable = [size for size, cost in enumerate(costs) if cost <= max(_MOST_BYTES, min(costs))]
+    errors = {size: error(size, locate_plain) for size in affordable}
+    losses = {size: _loss(one, exact) for size, one in errors.items()}
+    bearable = max(_AIM, 1.25 * min(losses.values()))
+    best = min((size for size in affordable if losses[size] <= bearable), key=costs.__getitem__)
     by_directory = error(best, locate_by_directory)
-    return Tiling(cuts[best], good[best], holdout.parts, exact, errors[best], by_directory)
+    return Tiling(cuts[best], maps[best], holdout.parts, exact, errors[best], by_directory)
 
 
 def expected_exact(survey: Scans, mapped: Mapped) -> Accuracy:
