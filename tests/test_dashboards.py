@@ -60,7 +60,7 @@ def test_every_panel_has_data_and_the_cost_is_that_of_usage(servers, tmp_path):
         each = {kind: 1e6 * one["cost_per_transaction"] for kind, one in totals.items()}
         cost = sum(one["cost"] for one in totals.values())
         return (
-            len(each) == 7
+            len(each) == 8
             and shown == pytest.approx(each, rel=0.02)
             and ask(panels()["Cost"][0])[None] == pytest.approx(cost, rel=0.02)
         )

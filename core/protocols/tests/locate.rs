@@ -93,6 +93,7 @@ fn answer(map: &RadioMap, secret: &Seed, fixes: u8, request: &[u8]) -> Result<Ve
             masked_scan,
             ..
         } => platform::release_stock(map, secret, continuation, masked_scan),
+        Step::Ticket { .. } | Step::Query { .. } => panic!("the map has no tiles"),
     }
 }
 

@@ -13,7 +13,9 @@ class Statement:
         self._text = text(sql)
         self._by_database: dict[str, str] = {}
 
-    def run(self, connection: Connection, values: Mapping[str, object]) -> CursorResult[*tuple[Any, ...]]:
+    def run(
+        self, connection: Connection, values: Mapping[str, object]
+    ) -> CursorResult[*tuple[Any, ...]]:
         dialect = connection.dialect
         if dialect.name not in self._by_database:
             self._by_database[dialect.name] = self._text.compile(dialect=dialect).string

@@ -70,7 +70,6 @@ enum Json: Codable, Sendable {
     var text: String { if case let .string(value) = self { value } else { fatalError("no text") } }
     var isTrue: Bool { if case .flag(true) = self { true } else { false } }
     var integer: Int { if case let .whole(value) = self { value } else { fatalError("no whole number") } }
-    var isTrue: Bool { if case let .flag(value) = self { value } else { fatalError("no flag") } }
     var number: Double { if case let .real(value) = self { value } else { Double(integer) } }
     var bytes: Data { Data(items.map { UInt8($0.integer) }) }
     var place: Place { (items[0].number, items[1].number) }
