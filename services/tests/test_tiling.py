@@ -5,9 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from veilway_core.locate import no_directory
+from veilway_platform.locate.documents import RadioMap
 from veilway_platform.locate.surveys.columns import ReadOptions
 from veilway_platform.locate.surveys.importing import MapOptions, import_survey
 from veilway_platform.locate.surveys.reading import read_scans
+from veilway_platform.store.schema import venues
+
+from infra.reference.locate import RandomVenue
 
 RADIOS = np.random.default_rng(0).uniform(0, 40, (16, 2))
 
@@ -47,6 +52,9 @@ def test_a_column_of_any_name_can_hold_the_walks(veilway):
     survey = walks(6, 1, "note")
     assert report(veilway, survey, "--walk-column", "note")["held_out"] == "whole walks"
     assert report(veilway, walks(4, 1))["held_out"] != "whole walks", "too few to hold any out"
+    survey = walks(7, 1)
+    survey.write_text(survey.read_text().replace("w0,", ","))
+    assert report(veilway, survey)["held_out"] != "whole walks", "some scans are on none"
 
 
 def test_import_tells_of_both_protocols_and_of_the_directory(veilway):
@@ -78,3 +86,14 @@ def test_the_order_of_a_surveys_rows_changes_no_tile(tmp_path, monkeypatch):
     assert progress == [(done + 1, len(progress)) for done in range(len(progress))]
     path.write_text("\n".join([header, *reversed(rows)]))
     assert body() == first
+
+
+def test_tiles_do_not_outlive_a_map_that_a_pod_of_release_1_replaces(open_own_platform):
+    store, document = open_own_platform().store, RandomVenue().document()
+    store.tenants.create("acme")
+    tiled = store.venues.put("acme", "hall", RadioMap(**document, protocol="tiled"))
+    with store.database.write() as connection:
+        connection.execute(venues.update().values(version=bytes(16)))
+    assert (tiled.protocol, store.venues.get("acme", "hall").protocol) == ("tiled", "exact")
+    assert store.venues.load("acme", "hall", bytes(16)).tiled_map is None
+    assert store.venues.layout("acme", "hall", with_directory=True)[1].endswith(no_directory())

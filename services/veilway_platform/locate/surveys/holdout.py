@@ -73,7 +73,8 @@ class Holdout:
 
 def _split(survey: Scans, units: Units) -> tuple[str, Sequence[Hashable]]:
     """What to hold out, and which of those each scan is in."""
-    if _MIN_WALKS <= len(set(survey.walks)) <= len(survey.walks) / _MIN_SCANS_PER_WALK:
+    walks = set(survey.walks)
+    if "" not in walks and _MIN_WALKS <= len(walks) <= len(survey.walks) / _MIN_SCANS_PER_WALK:
         return "whole walks", survey.walks
     is_standing = len(survey.places) >= 2 * len(set(survey.places))
     side = _METRES_STANDING if is_standing else _METRES_MOVING
