@@ -11,13 +11,14 @@ from infra.harness.tapped import TappedDevice
 from infra.reference.face import FaceReference
 from infra.reference.locate import RandomVenue
 
-STEPS = ["open", "shares", "release", "batch", "slot", "circuit"]
+STEPS = ["open", "shares", "release", "batch", "slot", "circuit", "ticket", "query"]
 FACE_STEPS = ["enrol", "delete", "unlock", "probe", "release", "finish"]
 
 # Who may call each route. A new route fails the first test until it is listed here.
 RIGHTS = {
     **{f"POST /venues/{{venue}}/locate/{step}": "device" for step in STEPS},
     "GET /venues/{venue}/layout": "device",
+    **{f"POST /link/{step}": "device" for step in ("open", "set-up")},
     **{f"POST /face/{step}": "device" for step in FACE_STEPS},
     "GET /face/models/{model}": "device",
     **{f"POST /quote/{step}": "device" for step in ("price", "key", "rates", "report")},
@@ -132,6 +133,8 @@ def test_no_route_reaches_another_tenants_data(operator):
     opened = operator.call("POST", "/statistics", {**terms, "providers": ["bikes", "cabs", "rail"]})
     operator.call("POST", "/keys", {"name": "spare", "scopes": ["usage"]})
     victim = TappedDevice(operator, name="victim")
+    operator.put_tiled_venue("hall", reference).locate(victim.venue, reference)
+    operator.call("PUT", "/venues/hall", reference.document() | {"protocol": "exact"})
     reference.locate(victim.venue)
     victim.venue.prepare(2, batch=2)
     victim.hold("release", reference.locate)
@@ -193,15 +196,16 @@ def test_no_route_reaches_another_devices_data(operator):
     victim, thief = TappedDevice(operator), operator.token("thief")
     reference.locate(victim.venue)
     victim.venue.prepare(1, batch=1)
-    for step in STEPS:
+    victims = dict.fromkeys(STEPS, victim)
+    victims["ticket"] = victims["query"] = in_tiles = TappedDevice(operator, "mall")
+    operator.put_tiled_venue("mall", reference).locate(in_tiles.venue, reference)
+    for step, victim in victims.items():
         own = victim.post(step, victim.requests[step], key=step)
         polled = operator.http.get(f"/jobs/{own.headers['Veilway-Job']}", headers=bearer(thief))
         assert polled.json()["code"] == "unknown-job"
         stolen = victim.post(step, victim.requests[step], key=step, token=thief)
-        if step in (
-            "open",
-            "batch",
-        ):  # These start from nothing, and so make the thief's own entry.
+        # These start from nothing, and so make the thief's own entry.
+        if step in ("open", "batch", "ticket"):
             assert stolen.is_success and stolen.content[1:17] != own.content[1:17]
         else:
             assert stolen.json()["code"] == "void-entry"

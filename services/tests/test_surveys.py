@@ -181,6 +181,7 @@ def test_a_bad_file_changes_nothing(veilway):
     assert json.loads(veilway("venue", "list", "--json").stdout) == []
 
 
+@pytest.mark.slow
 def test_a_survey_of_5000_places_and_4000_access_points_is_imported(veilway):
     rng = np.random.default_rng(0)
     rows = (
