@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use veilway_fuzz::{map, spoil};
 use veilway_protocols::face::Model;
 use veilway_protocols::locate::stock::{Slot, StockedFix};
-use veilway_protocols::locate::{RadioMap, Venue};
+use veilway_protocols::locate::{RadioMap, Venue, fingerprint};
 use veilway_protocols::{sealing, wire};
 
 static MAP: LazyLock<RadioMap> = LazyLock::new(map);
@@ -43,7 +43,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         0 => drop(
             wire::decode(&bytes)
                 .and_then(Venue::new)
-                .and_then(|venue| venue.fingerprint(&[("a".into(), -50.0)])),
+                .and_then(|venue| venue.signals(&[("a".into(), -50.0)]))
+                .map(|signals| fingerprint(&signals)),
         ),
         1 => drop(
             wire::decode(&bytes)

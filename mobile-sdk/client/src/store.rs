@@ -100,8 +100,7 @@ impl Store {
 
     /// A damaged file counts as missing: nearly everything here can be made or fetched again.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let sealed = unless_missing(fs::read(self.root.join(name)))?;
-        sealed.map_or(Ok(None), |sealed| self.unseal(&sealed))
+        Ok(self.peek(name)?.map(|(value, _)| value))
     }
 
     /// As `read`, for a file that is about to be removed or overwritten, and may have to be put back.

@@ -40,7 +40,7 @@ pub struct Releasing<'a> {
 }
 
 impl<'a> Opening<'a> {
-    /// `fingerprint` must come from [`Venue::fingerprint`], and `seed` must serve this fix only.
+    /// `fingerprint` must be of [`Venue::signals`], and `seed` must serve this fix only.
     pub fn new(venue: &'a Venue, fingerprint: &Fingerprint, seed: &Seed) -> (Self, Vec<u8>) {
         let nonce = derive(seed, "nonce").as_chunks().0[0];
         let state = Self {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::selection::Selection;
-use super::{Fingerprint, MapVersion, Shape, Signals, fingerprint, identifier, signals};
+use super::{Fingerprint, MapVersion, Shape, Signals, identifier, signals};
 use crate::Result;
 use crate::error::require;
 
@@ -93,11 +93,8 @@ impl Venue {
         self.shape
     }
 
-    /// Encodes a scan of (identifier, dBm). The result is empty if nothing known was heard.
-    pub fn fingerprint(&self, scan: &[(String, f64)]) -> Result<Fingerprint> {
-        Ok(fingerprint(&zeroize::Zeroizing::new(self.signals(scan)?)))
-    }
-
+    /// What a scan of (identifier, dBm) heard of the map.
+    ///
     /// Unknown access points are ignored, and one that is listed twice counts at its strongest.
     pub fn signals(&self, scan: &[(String, f64)]) -> Result<Signals> {
         require(scan.len() <= MAX_SCAN_LENGTH, || {

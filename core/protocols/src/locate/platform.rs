@@ -48,13 +48,8 @@ pub fn release_direct(
     let shape = map.venue().shape();
     let input = input(map, secret, continuation, &vec![0; shape.columns], 0)?;
     let keys = sender(secret).extend(LABELS_ROUND, shape.input_bits(), transfer)?;
-
-    // The circuit serves this step alone, so it can depend on the request.
-    let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&derive(secret, "direct circuit")));
-    let secret = Zeroizing::new(Seed::from(
-        hasher.update(continuation).update(transfer).finalize(),
-    ));
-    let whole = map.venue().selection().garble_whole(&secret, keys, &input);
+    let (key, request) = (derive(secret, "direct circuit"), [continuation, transfer]);
+    let whole = (map.venue().selection()).garble_whole(&key, request, keys, &input);
     Ok(wire::encode(&whole.message()))
 }
 

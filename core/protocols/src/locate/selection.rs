@@ -81,8 +81,18 @@ impl Selection {
         selection
     }
 
-    /// Garbles for an `input` that is already known. The seed must serve this circuit alone.
-    pub fn garble_whole(&self, seed: &Seed, transfers: SenderKeys, input: &[bool]) -> Whole {
+    /// Garbles for an `input` that is already known. The circuit serves one step alone, so it
+    /// depends on the `request`'s fields as well as on that step's `key`.
+    pub fn garble_whole(
+        &self,
+        key: &Seed,
+        request: [&[u8]; 2],
+        transfers: SenderKeys,
+        input: &[bool],
+    ) -> Whole {
+        let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(key));
+        hasher.update(request[0]).update(request[1]);
+        let seed = &Zeroizing::new(Seed::from(hasher.finalize()));
         let garbler = Garbler::new(&derive(seed, "garbler"));
         let (label_seed, decoding_key) =
             (*derive(seed, "active labels"), *derive(seed, "decoding"));

@@ -190,7 +190,7 @@ impl Garbling {
 }
 
 impl StockedFix {
-    /// Returns the request for `release`. `fingerprint` must come from [`Venue::fingerprint`].
+    /// Returns the request for `release`. `fingerprint` must be of [`Venue::signals`].
     pub fn spend<'a>(
         self,
         venue: &'a Venue,

@@ -9,9 +9,9 @@ use zeroize::Zeroizing;
 use super::{Directory, TiledVenue, Tiles, purpose};
 use crate::link::messages::Transfer;
 use crate::link::platform::LinkKeys;
+use crate::locate::Venue;
 use crate::locate::messages::{Answer, Ticket};
 use crate::locate::selection::bits;
-use crate::locate::{MapVersion, Venue};
 use crate::{EntryId, Error, Result, Seed, derive, wire};
 
 /// A map's tiles, whose every distance is known to fit the circuit.
@@ -21,7 +21,6 @@ pub struct TiledMap {
     /// The variance of the noise at each position in a tile.
     pub(super) variances: Vec<f64>,
     matrix: Matrix,
-    version: MapVersion,
 }
 
 /// A ticket's entry in the ledger.
@@ -53,7 +52,6 @@ impl TiledMap {
             tiles,
             variances: matrix.plan().variances(&entries),
             matrix,
-            version,
         })
     }
 
@@ -97,13 +95,9 @@ impl TiledMap {
         let share = self.matrix.answer(&self.ticket_seed(spent.secret), query)?;
         let keys = link.check(purpose(spent.entry), self.venue.input_bits(), transfer)?;
         let input = bits(share.iter().map(|&one| one.into()), SHARE_BITS);
-
-        // The circuit serves this step alone, so it can depend on the request.
         let key = derive(spent.secret, "tiled circuit");
-        let mut hasher = Zeroizing::new(blake3::Hasher::new_keyed(&key));
-        hasher.update(query).update(transfer.request);
-        let seed = Zeroizing::new(hasher.finalize().into());
-        let whole = self.venue.selection.garble_whole(&seed, keys, &input);
+        let whole =
+            (self.venue.selection).garble_whole(&key, [query, transfer.request], keys, &input);
         Ok(wire::encode(&Answer {
             whole: whole.message(),
             next: self.ticket(next),
@@ -112,6 +106,6 @@ impl TiledMap {
 
     /// One u_g under two maps would reveal their difference.
     fn ticket_seed(&self, secret: &Seed) -> Zeroizing<Seed> {
-        Zeroizing::new(blake3::keyed_hash(&derive(secret, "ticket"), &self.version).into())
+        Zeroizing::new(blake3::keyed_hash(&derive(secret, "ticket"), &self.venue.version).into())
     }
 }

@@ -23,7 +23,7 @@ pub struct TiledVenue {
     pub(super) selection: Selection,
     /// For each tile, what takes its weights to unit length.
     scales: Vec<f64>,
-    version: MapVersion,
+    pub(super) version: MapVersion,
     basis: OnceLock<Basis>,
 }
 
