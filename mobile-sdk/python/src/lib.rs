@@ -6,7 +6,9 @@ mod face;
 mod locate;
 mod operation;
 mod quote;
+mod recorder;
 mod session;
+mod site;
 
 use std::time::Duration;
 
@@ -27,11 +29,15 @@ mod _client {
     #[pymodule_export]
     use super::face::{Face, attest_face};
     #[pymodule_export]
-    use super::locate::Venue;
+    use super::locate::{Fix, Tracker, Venue};
     #[pymodule_export]
     use super::operation::{Card, Done, Grant, Operation, Progress, Request, Token, Wait};
     #[pymodule_export]
+    use super::recorder::{Recorder, Survey};
+    #[pymodule_export]
     use super::session::{Session, calendar_period, meeting_days, normalise};
+    #[pymodule_export]
+    use super::site::{Plan, Site};
 
     #[pymodule_init]
     fn add_constants(module: &Bound<PyModule>) -> PyResult<()> {

@@ -4,7 +4,7 @@ with veilway.Client(url, token=fetch_token, state_dir=path) as client:
     fix = client.venue("station").locate({"a4:2b:b0:00:1f:0c": -61})
 """
 
-from veilway._blocking import Client, Face, Session, Venue
+from veilway._blocking import Client, Face, Session, Tracker, Venue
 from veilway._catalogue import Catalogue, Provider
 from veilway._device import AsyncClient, Traffic
 from veilway._errors import (
@@ -28,10 +28,13 @@ from veilway._errors import (
     VeilwayError,
 )
 from veilway._face import AsyncFace, Login, attest_face
-from veilway._locate import AsyncVenue, Fix
+from veilway._fix import Fix, Zone
+from veilway._locate import AsyncTracker, AsyncVenue
 from veilway._meet import Area, Event, Meeting
 from veilway._quote import Leg, Quote, Receipt
+from veilway._recorder import Recorder, Survey
 from veilway._session import AsyncSession, Terms
+from veilway._site import Bounds, Floor, Plan, Site
 
 __all__ = [
     "AbortedError",
@@ -39,14 +42,17 @@ __all__ = [
     "AsyncClient",
     "AsyncFace",
     "AsyncSession",
+    "AsyncTracker",
     "AsyncVenue",
     "AuthenticationError",
+    "Bounds",
     "BugError",
     "Catalogue",
     "Client",
     "Event",
     "Face",
     "Fix",
+    "Floor",
     "InvalidInputError",
     "Leg",
     "LockedOutError",
@@ -56,6 +62,7 @@ __all__ = [
     "NotFoundError",
     "NothingHeardError",
     "PeerLeftError",
+    "Plan",
     "PlatformError",
     "Provider",
     "ProviderError",
@@ -63,14 +70,19 @@ __all__ = [
     "QuotaError",
     "Quote",
     "Receipt",
+    "Recorder",
     "Session",
+    "Site",
     "StateError",
     "StockRequiredError",
+    "Survey",
     "Terms",
     "TooSoonError",
+    "Tracker",
     "Traffic",
     "UnavailableError",
     "VeilwayError",
     "Venue",
+    "Zone",
     "attest_face",
 ]

@@ -14,7 +14,7 @@ from veilway._device import Device, Traffic
 from veilway._errors import InvalidInputError
 from veilway._face import AsyncFace
 from veilway._io import BlockingIo
-from veilway._locate import AsyncVenue
+from veilway._locate import AsyncTracker, AsyncVenue
 from veilway._session import AsyncSession, Choices, Terms
 
 A = TypeVar("A", covariant=True)
@@ -54,10 +54,19 @@ def _blocking(
     return _lifted(method, _finish)
 
 
+class Tracker(_Over[AsyncTracker]):
+    __doc__ = AsyncTracker.__doc__
+
+    update = _blocking(AsyncTracker.update)
+
+
 class Venue(_Over[AsyncVenue]):
     """One of the operator's venues. Get one from `Client.venue`."""
 
     locate = _blocking(AsyncVenue.locate)
+    track = _lifted(AsyncVenue.track, Tracker)
+    site = _blocking(AsyncVenue.site)
+    plans = _blocking(AsyncVenue.plans)
     prepare = _blocking(AsyncVenue.prepare)
 
     @property

@@ -8,6 +8,8 @@ _T = TypeVar("_T")
 _Step: TypeAlias = Request | Token | Grant | Card | Wait | Progress | Done[_T]
 _Place: TypeAlias = tuple[float, float]
 _Events: TypeAlias = list[tuple[int, int, _Place | None]]
+_Scan: TypeAlias = list[tuple[str, float]]
+_Bounds: TypeAlias = tuple[float, float, float, float]
 
 MAX_ENTRIES: int
 PATIENCE: float
@@ -57,12 +59,56 @@ class Operation(Generic[_T]):
     def watch(self, sent: int, received: int) -> float | None: ...
     def close(self) -> None: ...
 
+class Fix:
+    x: float
+    y: float
+    floor: str | None
+    building: str | None
+    neighbours: list[int]
+    stocked: bool
+    accuracy: float | None
+    latitude: float | None
+    longitude: float | None
+    zones: list[tuple[str, str]]
+    entered: list[tuple[str, str]]
+    left: list[tuple[str, str]]
+
+class Site:
+    units: Literal["metres", "degrees"] | None
+    bounds: _Bounds
+    floors: list[tuple[str | None, str | None, _Bounds]]
+
+class Plan:
+    floor: str | None
+    building: str | None
+    bounds: _Bounds
+    media_type: str
+    picture: bytes
+
+class Tracker:
+    def update(self, scan: _Scan, at: float | None) -> Operation[Fix]: ...
+
 class Venue:
-    def locate(
-        self, scan: list[tuple[str, float]]
-    ) -> Operation[tuple[float, float, str | None, str | None, list[int], bool]]: ...
+    def locate(self, scan: _Scan) -> Operation[Fix]: ...
+    def track(self) -> Tracker: ...
+    def site(self) -> Operation[Site]: ...
+    def plans(self) -> Operation[list[Plan]]: ...
     def prepare(self, fixes: int, batch: int) -> Operation[int]: ...
     def stock(self) -> int: ...
+
+class Survey:
+    table: str
+    scans: int
+    unplaced: int
+    repeated: int
+
+class Recorder:
+    def add(self, scan: _Scan, at: float | None) -> None: ...
+    def mark(
+        self, x: float, y: float, floor: str | None, building: str | None, at: float | None
+    ) -> None: ...
+    def end_walk(self) -> None: ...
+    def survey(self) -> Survey: ...
 
 class Face:
     def enrol(self, embedding: list[float]) -> Operation[object]: ...

@@ -2,31 +2,33 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from veilway import _client
 from veilway._driver import Driver, ProgressCallback
-from veilway._errors import InvalidInputError
+from veilway._fix import Fix, lift_fix
+from veilway._readings import readings
+from veilway._site import Plan, Site, lift_plan, lift_site
 
-Label = int | float | str | None
-_Found = tuple[float, float, str | None, str | None, list[int], bool]
 
+class AsyncTracker:
+    """Follows one device through a venue. Get one from `Venue.track`."""
 
-@dataclass(frozen=True)
-class Fix:
-    """A position in the survey's own frame. In a survey by degrees, `x` is the longitude."""
+    def __init__(self, native: _client.Tracker, driver: Driver) -> None:
+        self._native = native
+        self._driver = driver
 
-    x: float
-    y: float
-    floor: Label
-    """The survey's own value: a number if it is written as one, and None if it has none."""
-    building: Label
-    neighbours: tuple[int, ...]
-    """The nearest reference points, as rows of the map, nearest first."""
-    stocked: bool
-    """Whether the fix came from stock."""
+    async def update(self, scan: Mapping[str, float], at: float | None = None) -> Fix:
+        """As `Venue.locate`, but steadied by the scans before, and with zones entered and left.
+
+        Nothing is sent for a scan that equals the last, so the platform can tell when scans change.
+
+        Args:
+            scan: Maps BSSIDs or beacon ids to dBm.
+            at: When it was taken, in seconds on any one clock, and not before the last scan.
+                By default, now.
+        """
+        return lift_fix(await self._driver.run(lambda: self._native.update(readings(scan), at)))
 
 
 class AsyncVenue:
@@ -47,15 +49,22 @@ class AsyncVenue:
             NothingHeardError: None of the venue's access points is in the scan.
             StockRequiredError: The venue has no tiles, and is too large to do without `prepare`.
         """
+        return lift_fix(await self._driver.run(lambda: self._native.locate(readings(scan))))
 
-        def start() -> _client.Operation[_Found]:
-            try:
-                return self._native.locate(list(scan.items()))
-            except (AttributeError, TypeError):
-                raise InvalidInputError("a scan must map identifiers, as text, to dBm") from None
+    def track(self) -> AsyncTracker:
+        """A new tracker, for one walk. Nothing is sent until it is used."""
+        return AsyncTracker(self._native.track(), self._driver)
 
-        x, y, floor, building, neighbours, stocked = await self._driver.run(start)
-        return Fix(x, y, _label(floor), _label(building), tuple(neighbours), stocked)
+    async def site(self) -> Site:
+        """The venue's floors, bounds and units."""
+        return lift_site(await self._driver.run(self._native.site))
+
+    async def plans(self) -> list[Plan]:
+        """The plan of each floor that has one. They are kept on disk.
+
+        All come in one request, so that the platform does not learn the device's floor.
+        """
+        return [lift_plan(plan) for plan in await self._driver.run(self._native.plans)]
 
     async def prepare(
         self,
@@ -76,9 +85,3 @@ class AsyncVenue:
     def stock(self) -> int:
         """The fixes in stock, as far as the device knows."""
         return self._native.stock()
-
-
-def _label(text: str | None) -> Label:
-    if text is None or not re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text):
-        return text
-    return float(text) if "." in text else int(text)
