@@ -18,6 +18,13 @@ pub fn tuple(place: Place) -> PlaceTuple {
     (place.x, place.y, place.floor, place.building)
 }
 
+/// A fix's place and neighbours.
+pub type FixTuple = (PlaceTuple, Vec<usize>);
+
+pub fn fix_tuple(fix: locate::Fix) -> FixTuple {
+    (tuple(fix.place), fix.neighbours)
+}
+
 fn place((x, y, floor, building): PlaceTuple) -> Place {
     Place {
         x,
@@ -225,12 +232,8 @@ impl RadioMap {
         compute(py, || locate::RadioMap::new(layout, rows.collect())).map(Self)
     }
 
-    fn locate_plain(&self, py: Python, scans: &Signals) -> Vec<Option<PlaceTuple>> {
-        let locate = |scan| {
-            Some(tuple(
-                self.0.locate_plain(&locate::fingerprint(scan))?.place,
-            ))
-        };
+    fn locate_plain(&self, py: Python, scans: &Signals) -> Vec<Option<FixTuple>> {
+        let locate = |scan| (self.0.locate_plain(&locate::fingerprint(scan))).map(fix_tuple);
         py.detach(|| scans.0.par_iter().map(locate).collect())
     }
 

@@ -8,7 +8,7 @@ use veilway_protocols::locate::{self, tiling};
 use veilway_protocols::{EntryId, Error, Seed, wire};
 
 use crate::link::LinkKeys;
-use crate::locate::{PlaceTuple, RadioMap, tuple};
+use crate::locate::{FixTuple, PlaceTuple, RadioMap, fix_tuple, tuple};
 use crate::{compute, refusal};
 
 /// A tile's rows, columns, weights and values.
@@ -31,6 +31,10 @@ pub struct Signals(pub Vec<locate::Signals>);
 
 #[pymethods]
 impl Signals {
+    fn strengths(&self) -> Vec<f64> {
+        self.0.iter().map(locate::strength).collect()
+    }
+
     /// The sum of each group that hears something, and which groups those are.
     fn merged(&self, py: Python, groups: Vec<Vec<usize>>) -> (Self, Vec<usize>) {
         let sum = |group: &Vec<usize>| {
@@ -137,13 +141,9 @@ impl TiledMap {
     }
 
     /// Each scan's position in the list stands for its noise.
-    fn locate_plain(&self, py: Python, scans: &Signals) -> Vec<Option<PlaceTuple>> {
+    fn locate_plain(&self, py: Python, scans: &Signals) -> Vec<Option<FixTuple>> {
         let venue = self.radio_map.get().0.venue();
-        let locate = |(at, scan)| {
-            Some(tuple(
-                self.tiled.locate_plain(venue, scan, at as u64)?.place,
-            ))
-        };
+        let locate = |(at, scan)| (self.tiled.locate_plain(venue, scan, at as u64)).map(fix_tuple);
         py.detach(|| scans.0.par_iter().enumerate().map(locate).collect())
     }
 

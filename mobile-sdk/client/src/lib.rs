@@ -36,7 +36,10 @@ pub use checks::base_url;
 pub use error::{Error, Result, guard};
 pub use face::{Face, Login, attest as attest_face};
 pub use http::Traffic;
-pub use locate::{Located, MAX_STOCK, Venue, average_readings};
+pub use locate::{
+    Bounds, Floor, Located, MAX_STOCK, Plan, Recorder, Site, Survey, Tracker, Units, Venue, Zone,
+    average_readings,
+};
 pub use machine::{Operation, Outcome, Pending, Request, Response, Step, Steps};
 pub use numbers::{MAX_ENTRIES, Numbers, normalise};
 pub use session::{Area, RunOptions, Session, Terms, calendar_period, meeting_days};

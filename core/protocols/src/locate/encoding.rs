@@ -36,6 +36,11 @@ pub fn add_up(powers: impl IntoIterator<Item = (u16, f64)>) -> Signals {
     sums.into_iter().collect()
 }
 
+/// All the power that was heard. A fingerprint has a fixed length, and so hides that it is weak.
+pub fn strength(signals: &Signals) -> f64 {
+    signals.iter().map(|&(_, power)| power).sum()
+}
+
 /// The vector that the exact protocols compare.
 pub fn fingerprint(signals: &Signals) -> Fingerprint {
     shorten(signals, MAX_SQUARED_LENGTH)

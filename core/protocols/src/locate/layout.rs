@@ -16,6 +16,18 @@ pub const MAX_SCAN_LENGTH: usize = 20_000;
 /// What surveys, Android and iOS put in place of a strength that was not measured.
 const NOT_HEARD: [f64; 3] = [100.0, 127.0, 0.0];
 
+/// The readings of a scan of (identifier, dBm) that were measured, once the scan has been checked.
+pub fn measured(scan: &[(String, f64)]) -> Result<impl Iterator<Item = &(String, f64)>> {
+    require(scan.len() <= MAX_SCAN_LENGTH, || {
+        format!("a scan takes at most {MAX_SCAN_LENGTH} readings")
+    })?;
+    let readings = scan.iter().filter(|(_, dbm)| !NOT_HEARD.contains(dbm));
+    require(readings.clone().all(|(_, dbm)| *dbm < 0.0), || {
+        "a signal strength must be a negative number of dBm".into()
+    })?;
+    Ok(readings)
+}
+
 /// A position in the survey's own frame.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Place {
@@ -97,14 +109,8 @@ impl Venue {
     ///
     /// Unknown access points are ignored, and one that is listed twice counts at its strongest.
     pub fn signals(&self, scan: &[(String, f64)]) -> Result<Signals> {
-        require(scan.len() <= MAX_SCAN_LENGTH, || {
-            format!("a scan takes at most {MAX_SCAN_LENGTH} readings")
-        })?;
         let mut readings = BTreeMap::new();
-        for (name, dbm) in scan.iter().filter(|(_, dbm)| !NOT_HEARD.contains(dbm)) {
-            require(*dbm < 0.0, || {
-                "a signal strength must be a negative number of dBm".into()
-            })?;
+        for (name, dbm) in measured(scan)? {
             if let Some(&column) = self.columns.get(&identifier(name)) {
                 let strongest = readings.entry(column).or_insert(*dbm);
                 *strongest = dbm.max(*strongest);

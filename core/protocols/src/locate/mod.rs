@@ -29,8 +29,10 @@ pub mod stock;
 pub mod tiled;
 pub mod tiling;
 
-pub use encoding::{Fingerprint, Signals, add_up, encode, fingerprint, identifier, signals};
-pub use layout::{Fix, Layout, MAX_SCAN_LENGTH, Place, Venue};
+pub use encoding::{
+    Fingerprint, Signals, add_up, encode, fingerprint, identifier, signals, strength,
+};
+pub use layout::{Fix, Layout, MAX_SCAN_LENGTH, Place, Venue, measured};
 pub use radio_map::RadioMap;
 pub use shape::{MAX_ACCESS_POINTS, MAX_NEIGHBOURS, MAX_REFERENCE_POINTS, Shape};
 

@@ -35,6 +35,7 @@ pub(crate) struct Platform {
     end: Option<Instant>,
     departures: AtomicU64,
     are_providers_slow: AtomicBool,
+    site_version: Mutex<Option<String>>,
 }
 
 /// A request, before it has an address and a token.
@@ -82,6 +83,7 @@ impl Platform {
             host,
             departures: AtomicU64::default(),
             are_providers_slow: AtomicBool::default(),
+            site_version: Mutex::default(),
         }
     }
 
@@ -92,6 +94,11 @@ impl Platform {
     /// How many of this call's requests may have left the device.
     pub fn departures(&self) -> u64 {
         self.departures.load(Relaxed)
+    }
+
+    /// The version of the venue's site, if the last job's reply named one.
+    pub fn take_site_version(&self) -> Option<String> {
+        lock(&self.site_version).take()
     }
 
     /// Fetches a resource, or nothing if it still has the entity tag `known`.
@@ -128,7 +135,9 @@ impl Platform {
             queue_allowance: allowance,
             ..Message::job(path, body)
         };
-        Ok(self.call(message).await?.body)
+        let response = self.call(message).await?;
+        *lock(&self.site_version) = response.header("Veilway-Site").map(String::from);
+        Ok(response.body)
     }
 
     /// Runs a job that asks providers. The gateway cannot defer it, so its silence may mean that

@@ -1,11 +1,16 @@
 //! Positioning in one venue.
 
 mod map;
+mod plans;
+mod recorder;
+mod scan;
 mod session;
+mod site;
 mod stock;
 #[cfg(test)]
 mod tests;
 mod tiled;
+mod tracker;
 
 use std::collections::HashMap;
 
@@ -14,18 +19,35 @@ use veilway_protocols::locate::stock::FULL_BATCH;
 
 use crate::{Client, Error, Operation, Result, checks};
 pub(crate) use map::Map;
+pub use plans::Plan;
+pub use recorder::{Recorder, Survey};
 use session::Session;
+pub use site::{Bounds, Floor, Site, Units, Zone};
 use stock::Stock;
+pub use tracker::Tracker;
 
 /// The most fixes that a venue's stock holds. Each takes about 2 KB per reference point.
 pub const MAX_STOCK: usize = 1000;
 
-/// A fix, and how it was made.
+/// A fix, how it was made, and what the venue's site says about it.
+#[derive(Clone)]
 pub struct Located {
     /// The position.
     pub fix: Fix,
     /// Whether it came from stock.
     pub stocked: bool,
+    /// The radius in metres that holds the truth 68% of the time, if import calibrated the map.
+    pub accuracy: Option<f64>,
+    /// On WGS 84, if the floor has control points or the survey is in degrees.
+    pub latitude: Option<f64>,
+    /// As `latitude`.
+    pub longitude: Option<f64>,
+    /// Those that hold the position, smallest first.
+    pub zones: Vec<Zone>,
+    /// The zones that a tracker has found entered since its last fix.
+    pub entered: Vec<Zone>,
+    /// The zones that it has found left.
+    pub left: Vec<Zone>,
 }
 
 /// One of the operator's venues.
@@ -62,7 +84,20 @@ impl Venue {
     /// venue's tiles, else by the direct protocol.
     pub fn locate(&self, scan: Vec<(String, f64)>) -> Operation<Located> {
         let cover_traffic = self.cover_traffic;
-        self.start(|session| async move { session.locate(&scan, cover_traffic).await })
+        self.start(|session| async move { Ok(session.locate(&scan, cover_traffic).await?.0) })
+    }
+
+    /// The venue's floors, bounds and units.
+    pub fn site(&self) -> Operation<Site> {
+        self.start(|session| async move {
+            let map = session.current_map().await?;
+            Ok(Site::new(map.site.units, &map.venue.layout().places))
+        })
+    }
+
+    /// The plans of all floors that have one. They are fetched together, and kept until they change.
+    pub fn plans(&self) -> Operation<Vec<Plan>> {
+        self.start(|session| async move { session.plans().await })
     }
 
     /// Tops the stock up to `fixes`, and returns its size.

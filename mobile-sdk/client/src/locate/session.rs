@@ -8,7 +8,7 @@ use veilway_protocols::locate::stock::{Batching, Slot, StockedFix};
 use veilway_protocols::locate::{Fingerprint, Fix, Signals, Venue, direct, fingerprint};
 use zeroize::Zeroizing;
 
-use super::stock::{Item, Stock, version};
+use super::stock::{Item, Stock};
 use super::{Located, Map};
 use crate::http::Platform;
 use crate::store::Turn;
@@ -40,10 +40,10 @@ impl Session {
         &self,
         scan: &[(String, f64)],
         cover_traffic: Option<bool>,
-    ) -> Result<Located> {
+    ) -> Result<(Located, Arc<Map>)> {
         // Stock is burned for any request that may have left, so a free one tries the way first.
         if self.platform.connection().is_in_doubt() {
-            self.refresh(self.stock.map()?).await?;
+            self.current_map().await?;
         }
         let attempt = |map: Arc<Map>, is_first: bool| async move {
             let signals = (map.venue.signals(scan))
@@ -53,20 +53,45 @@ impl Session {
             if is_first && !is_covered && Zeroizing::new(fingerprint(&signals)).is_empty() {
                 return Err(Error::NothingHeard);
             }
-            self.fix(&map, &signals).await
+            let found = self.fix(&map, &signals).await;
+            // Whether this asks for the site must not depend on what the answer gave.
+            let map = self.with_current_site(map).await;
+            let located = found?.map(|(fix, stocked)| {
+                let accuracy = map.site.accuracy(&map.venue, &fix, &signals);
+                map.site.describe(fix, stocked, accuracy)
+            });
+            Ok(located.map(|located| (located, map)))
         };
         let located = self.with_current_map(attempt).await?;
         located.ok_or(Error::NothingHeard)
     }
 
-    /// There is no fix for a scan that hears nothing, though every step is taken.
-    async fn fix(&self, map: &Map, signals: &Signals) -> Result<Option<Located>> {
+    /// `map`, with the newer site that an answer has told of. The fix is paid for, so if that
+    /// cannot be had, the old one serves.
+    async fn with_current_site(&self, map: Arc<Map>) -> Arc<Map> {
+        let told = self.platform.take_site_version();
+        if told.is_none() || told == map.site.version {
+            return map;
+        }
+        match self.refresh(Some(map.clone())).await {
+            Ok(new) if is_same_map(&new, &map) => new,
+            _ => map,
+        }
+    }
+
+    pub async fn current_map(&self) -> Result<Arc<Map>> {
+        self.refresh(self.stock.map()?).await
+    }
+
+    /// A fix, and whether it came from stock. There is none for a scan that hears nothing, though
+    /// every step is taken.
+    async fn fix(&self, map: &Map, signals: &Signals) -> Result<Option<(Fix, bool)>> {
         let venue = &map.venue;
         let taken = self.stock.take(Item::Fix, venue, &self.platform)?;
         if let (None, Some(tiled)) = (&taken, &map.tiled) {
             let fix = self.locate_by_tiles(venue, tiled, signals).await?;
             let stocked = false;
-            return Ok(fix.map(|fix| Located { fix, stocked }));
+            return Ok(fix.map(|fix| (fix, stocked)));
         }
         let fingerprint = &Zeroizing::new(fingerprint(signals));
         let (fix, stocked) = match taken {
@@ -81,7 +106,7 @@ impl Session {
                 (self.spend(venue, stocked, fingerprint).await?, true)
             }
         };
-        Ok((!fingerprint.is_empty()).then_some(Located { fix, stocked }))
+        Ok((!fingerprint.is_empty()).then_some((fix, stocked)))
     }
 
     async fn spend(
@@ -97,7 +122,7 @@ impl Session {
 
     pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
         // An app that tops up before going in should learn here that its stock is stale.
-        self.refresh(self.stock.map()?).await?;
+        self.current_map().await?;
         let _turn = self.turn_to_prepare(total).await?;
         self.with_current_map(|map, _| async move {
             let venue = &map.venue;
@@ -163,7 +188,7 @@ impl Session {
                 // The platform has not been asked, and a newer map may tell another story.
                 Err(error @ (Error::NothingHeard | Error::StockRequired)) => {
                     let current = self.refresh(Some(map.clone())).await?;
-                    if Arc::ptr_eq(&current, &map) {
+                    if is_same_map(&current, &map) {
                         return Err(error);
                     }
                     map = current;
@@ -179,8 +204,8 @@ impl Session {
     /// The platform's current map, which is `known` itself if that is still current.
     async fn refresh(&self, known: Option<Arc<Map>>) -> Result<Arc<Map>> {
         let known = known.filter(|map| map.is_protocol_known);
-        let path = format!("{}/layout?directory=true", self.path);
-        let tag = known.as_ref().map(|map| version(&map.venue));
+        let path = format!("{}/layout?directory=true&site=true", self.path);
+        let tag = known.as_ref().map(|map| map.tag());
         match (self.platform.get(path, tag).await?, known) {
             (None, Some(known)) => Ok(known),
             (reply, _) => self.stock.replace_map(&reply.unwrap_or_default()),
@@ -241,4 +266,10 @@ impl Session {
         store.write(PAILLIER_KEY, &key.to_bytes())?;
         Ok(key)
     }
+}
+
+/// Their sites may differ.
+fn is_same_map(one: &Map, other: &Map) -> bool {
+    let [one, other] = [one, other].map(|map| map.venue.layout());
+    one.version == other.version && one.places == other.places
 }

@@ -1,16 +1,18 @@
-//! A venue's files: its layout, and the stock and the ticket for that version of its map.
+//! A venue's files: its layout, site and plans, and the stock and the ticket for that map.
 
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_bytes::{ByteBuf, Bytes};
 use veilway_protocols::locate::messages::Ticket;
 use veilway_protocols::locate::tiled::Directory;
 use veilway_protocols::locate::{Layout, MapVersion, Venue};
 use veilway_protocols::wire;
 
 use super::Map;
+use super::site::Description;
 use crate::http::Platform;
 use crate::loan::Loan;
 use crate::store::Turn;
@@ -18,6 +20,8 @@ use crate::{Client, Result, file_name, lock, random_name};
 
 const LAYOUT: &str = "layout";
 const DIRECTORY: &str = "directory";
+const SITE: &str = "site";
+const PLANS: &str = "plans";
 const TICKET: &str = "ticket";
 
 #[derive(Clone, Copy)]
@@ -51,7 +55,10 @@ impl Stock {
         };
         let stored = store.read::<(MapVersion, Option<Directory>)>(&self.path(DIRECTORY))?;
         let map = match stored.filter(|(version, _)| *version == layout.version) {
-            Some((_, directory)) => Map::new(layout, directory)?,
+            Some((_, directory)) => {
+                let site = self.site(layout.version)?;
+                Map::new(layout, directory, site)?
+            }
             None => Map::of_unknown_protocol(layout)?,
         };
         Ok(Some(self.remember(map)))
@@ -61,16 +68,40 @@ impl Stock {
     pub fn replace_map(&self, reply: &[u8]) -> Result<Arc<Map>> {
         let (layout, rest) = wire::decode_first::<Layout>(reply)?;
         // A gateway of release 1 does not say whether there are tiles, so the next run asks again.
-        let said = (!rest.is_empty()).then(|| wire::decode::<Option<Directory>>(rest));
-        let said = said.transpose()?;
-        let map = self.remember(Map::new(layout, said.clone().flatten())?);
+        let said = (!rest.is_empty()).then(|| wire::decode_first::<Option<Directory>>(rest));
+        let (said, json) = said.transpose()?.unzip();
+        // One that knows no sites may answer during an upgrade, which takes no zones away.
+        let json = json.filter(|json| !json.is_empty());
+        let site = json.map_or_else(|| self.site(layout.version), Description::parse)?;
+        let map = self.remember(Map::new(layout, said.clone().flatten(), site)?);
         let (store, layout) = (&self.client.shared.store, map.venue.layout());
         if let Some(directory) = said {
             store.write(&self.path(DIRECTORY), &(layout.version, directory))?;
         }
+        if let Some(json) = json {
+            store.write(&self.path(SITE), &(layout.version, Bytes::new(json)))?;
+        }
         store.write(&self.path(LAYOUT), layout)?;
         self.discard(|version, _| version != self::version(&map.venue))?;
         Ok(map)
+    }
+
+    fn site(&self, wanted: MapVersion) -> Result<Description> {
+        let store = &self.client.shared.store;
+        match store.read::<(MapVersion, ByteBuf)>(&self.path(SITE))? {
+            Some((version, json)) if version == wanted => Description::parse(&json),
+            _ => Ok(Description::default()),
+        }
+    }
+
+    /// The plans' JSON, if that with this digest is stored.
+    pub fn plans(&self, digest: &str) -> Result<Option<ByteBuf>> {
+        let stored: Option<(String, _)> = self.client.shared.store.read(&self.path(PLANS))?;
+        Ok(stored.and_then(|(known, json)| (known == digest).then_some(json)))
+    }
+
+    pub fn put_plans(&self, digest: &str, json: &[u8]) -> Result<()> {
+        (self.client.shared.store).write(&self.path(PLANS), &(digest, Bytes::new(json)))
     }
 
     pub fn put(

@@ -16,7 +16,7 @@ use crate::{Error, Operation, Outcome, Step, Steps};
 
 /// By the clock of any machine that runs this, that was decades ago.
 const EXPIRES: u64 = 1_000_000_000;
-const LAYOUT: &str = "/v1/venues/hall/layout?directory=true";
+const LAYOUT: &str = "/v1/venues/hall/layout?directory=true&site=true";
 const RELEASE: &str = "/v1/venues/hall/locate/release";
 
 fn layout() -> Layout {

@@ -71,7 +71,7 @@ def locate_plain(
     protocol: locate.RadioMap | locate.TiledMap, scans: locate.Signals
 ) -> list[Place | None]:
     """The fixes that a phone would get, computed in the clear. With tiles, noise is simulated."""
-    return [Place(*found) if found else None for found in protocol.locate_plain(scans)]
+    return [Place(*found[0]) if found else None for found in protocol.locate_plain(scans)]
 
 
 def locate_by_directory(tiled_map: locate.TiledMap, scans: locate.Signals) -> list[Place | None]:
