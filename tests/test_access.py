@@ -18,6 +18,7 @@ FACE_STEPS = ["enrol", "delete", "unlock", "probe", "release", "finish"]
 RIGHTS = {
     **{f"POST /venues/{{venue}}/locate/{step}": "device" for step in STEPS},
     "GET /venues/{venue}/layout": "device",
+    "GET /venues/{venue}/plans": "device",
     **{f"POST /link/{step}": "device" for step in ("open", "set-up")},
     **{f"POST /face/{step}": "device" for step in FACE_STEPS},
     "GET /face/models/{model}": "device",
@@ -56,6 +57,9 @@ RIGHTS = {
     "PUT /venues/{venue}": "venues",
     "GET /venues/{venue}/map": "venues",
     "PUT /venues/{venue}/quotas": "venues",
+    "POST /venues/{venue}/rollback": "venues",
+    **{f"{verb} /venues/{{venue}}/site": "venues" for verb in ("GET", "PUT")},
+    **{f"{verb} /venues/{{venue}}/survey": "venues" for verb in ("GET", "PUT")},
     "DELETE /venues/{venue}": "venues",
     "POST /tokens": "devices",
     "DELETE /devices/{device}": "devices",
@@ -138,10 +142,12 @@ def test_no_route_reaches_another_tenants_data(operator):
     reference.locate(victim.venue)
     victim.venue.prepare(2, batch=2)
     victim.hold("release", reference.locate)
-    before = {
-        path: operator.call("GET", path)
-        for path in ("/venues", "/keys", "/venues/hall/map", "/face/calibrations", "/providers")
-    }
+    operator.put_site("hall", [{"floor": "secret"}])
+    version = operator.call("GET", "/venues/hall")["version"]
+    operator.call("PUT", "/venues/hall/survey", {"version": version})
+    watched = ["/venues", "/keys", "/face/calibrations", "/providers"]
+    watched += [f"/venues/hall/{part}" for part in ("map", "site", "survey")]
+    before = {path: operator.call("GET", path) for path in watched}
     job = victim.post("slot", victim.requests["slot"]).headers["Veilway-Job"]
     names = {
         "venue": "hall",
@@ -178,6 +184,10 @@ def test_no_route_reaches_another_tenants_data(operator):
 
         # The same names under another tenant are other things.
         rival.put_venue("hall", RandomVenue(seed=1))
+        assert rival.call("GET", "/venues/hall/site") == {"floors": []}
+        assert rival.call("GET", "/venues/hall/survey") is None
+        assert send(rival, "POST /venues/hall/rollback", rival.key, {}).status_code == 404
+        rival.put_site("hall", [])
         assert (
             victim.refusal("release", victim.requests["release"], token=rival.token("victim"))
             == "stale-map"

@@ -13,7 +13,7 @@ from infra.stack.deployment import Deployment
 from infra.stack.process import DEADLINE_SECONDS
 from tests.support.fixtures import fresh_settings
 
-STEPS = "link|quote|meet|contacts|match|circuit|relay|jobs|catalogue|venues/.*/l"
+STEPS = "link|quote|meet|contacts|match|circuit|relay|jobs|catalogue|venues/.*/(l|plans)"
 DEVICE_ROUTES = f"^/v1/({STEPS}|face)"
 CHECKS = "not_a_server_error,content_type_conformance,response_schema_conformance"
 CONFIG = """
@@ -35,6 +35,7 @@ def operator(servers, tmp_path_factory):
         Operator(platform) as tenant,
     ):
         tenant.put_venue("hall", RandomVenue())
+        tenant.put_site("hall", [{"floor": "1"}])
         tenant.calibrate(FaceReference.random())
         tenant.client().venue("hall").prepare(1, batch=1)
         yield tenant

@@ -68,6 +68,9 @@ class Operator(ExitStack):
         self.call("PUT", f"/venues/{name}", reference.document() | {"protocol": "tiled"})
         return self.tiles(name)
 
+    def put_site(self, name: str, floors: list[dict[str, Any]]) -> None:
+        self.call("PUT", f"/venues/{name}/site", {"floors": floors})
+
     def tiles(self, name: str) -> TiledReference:
         return TiledReference(self.call("GET", f"/venues/{name}/map?tiles=true"))
 

@@ -58,6 +58,7 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.platform = platform
     app.state.tokens = Tokens(platform)
     app.state.refusals = jobs.Refusals()
+    app.state.site_versions = locate.SiteVersions(platform)
     app.state.running_rounds = running_rounds
     app.state.relay_meter = relay_meter
     app.state.relay_room = RelayRoom()

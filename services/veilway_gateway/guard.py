@@ -34,12 +34,21 @@ async def read_body(request: Request, limit: int) -> bytes:
 
 
 async def with_document(
-    request: Request, kind: type[_Document], limit: int, use: Callable[[_Document], _T]
+    request: Request,
+    kind: type[_Document],
+    limit: int,
+    use: Callable[[_Document], _T],
+    max_values: int | None = None,
 ) -> _T:
-    """Reads a large document and uses it. Parsed, it is several times its size, so they queue."""
+    """Reads a large document and uses it. Parsed, it is several times its size, so they queue.
+
+    `max_values` is for a document with free-form JSON, which no field's limit holds back.
+    """
     body = await read_body(request, limit)
 
     def parse_and_use() -> _T:
+        if max_values and sum(map(body.count, b",[{")) > max_values:
+            raise ProblemError(Code.TOO_LARGE, f"this route takes at most {max_values} JSON values")
         try:
             document = kind.model_validate_json(body)
         except ValidationError as error:

@@ -75,6 +75,9 @@ class Refusals:
 Submit = Callable[[Platform, Job, float], Awaitable[Reply | None]]
 """Its last argument is the seconds after which the job may be deferred."""
 
+ReplyHeaders = Callable[[Request, Device, str], Awaitable[dict[str, str]]]
+"""What to add to a step's direct, successful reply. Its last argument is the subject."""
+
 
 def _submit(platform: Platform, job: Job, hold: float) -> Awaitable[Reply | None]:
     return platform.queue.submit(job, hold)
@@ -93,7 +96,11 @@ def preferred_wait(header: str) -> float:
 
 
 def add_step(
-    feature: APIRouter, step: Step, subject_name: str = "", submit: Submit = _submit
+    feature: APIRouter,
+    step: Step,
+    subject_name: str = "",
+    submit: Submit = _submit,
+    reply_headers: ReplyHeaders | None = None,
 ) -> None:
     """Adds `POST /kind/step`, after `/{subject}` if the feature has subjects.
 
@@ -113,7 +120,10 @@ def add_step(
             raise ProblemError(
                 Code.INVALID, f"Idempotency-Key is over {_MAX_KEY_LENGTH} characters"
             )
-        return await _run_job(request, device, step, subject, key or None, submit)
+        response = await _run_job(request, device, step, subject, key or None, submit)
+        if reply_headers and response.status_code == 200:
+            response.headers.update(await reply_headers(request, device, subject))
+        return response
 
     name = {"type": "string", "pattern": NAME_PATTERN}
     subject_parameter = {"name": subject_name, "in": "path", "required": True, "schema": name}

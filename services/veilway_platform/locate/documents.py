@@ -1,9 +1,19 @@
-"""The JSON of venues and their maps."""
+"""The JSON of venues, their maps, their sites and their kept surveys."""
 
+import base64
+import sys
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from itertools import pairwise
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+    model_validator,
+)
 from veilway_core import locate
 
 from veilway_platform.documents import TEXT_PATTERN, Input
@@ -13,6 +23,11 @@ MAX_MAP_BYTES = 25_000_000
 MAX_IDENTIFIER_LENGTH = 128
 MAX_LABEL_LENGTH = 64
 MAX_COORDINATE = 1e12
+MAX_SITE_BYTES = 25_000_000
+MAX_SURVEY_BYTES = 25_000_000
+MAX_FLOORS = 256
+MAX_CONTROL_POINTS = 100
+MAX_OPTIONS_DEPTH = 32
 
 Units = Literal["metres", "degrees"]
 Protocol = Literal["exact", "tiled"]
@@ -157,3 +172,129 @@ class Venue(BaseModel):
     fixes_per_device: int
     fixes_per_venue: int
     protocol: Protocol = "exact"
+
+
+def _from_base64(value: object) -> object:
+    """Text is base64, and bytes are the content itself."""
+    try:
+        return base64.b64decode(value, validate=True) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("must be base64, with padding and no line breaks") from None
+
+
+def _to_base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
+
+
+# Pydantic's own types either write the URL-safe alphabet or decode bytes too.
+_Binary = Annotated[
+    bytes,
+    BeforeValidator(_from_base64),
+    PlainSerializer(_to_base64, when_used="json"),
+    WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
+]
+_NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+def check_json(value: object, depth: int) -> None:
+    """Raises `ValueError` for free-form JSON that not every parser could read back."""
+    level = [value]
+    for _ in range(depth + 1):
+        inner: list[object] = []
+        for item in level:
+            if isinstance(item, dict):
+                inner += item.values()
+            elif isinstance(item, list):
+                inner += item
+            elif isinstance(item, int | float) and not abs(item) <= sys.float_info.max:
+                raise ValueError("a number is too large, or is not a number")
+        level = inner
+    if level:
+        raise ValueError(f"values are nested more than {depth} deep")
+
+
+class Bounds(Input):
+    """A picture's edges in the survey's frame. Where y grows downwards, `top` is the smaller."""
+
+    left: _Coordinate
+    bottom: _Coordinate
+    right: _Coordinate
+    top: _Coordinate
+
+
+class ControlPoint(Input):
+    """One place, both in the survey's frame and on WGS 84."""
+
+    x: _Coordinate
+    y: _Coordinate
+    longitude: float = Field(allow_inf_nan=False)
+    latitude: float = Field(allow_inf_nan=False)
+
+
+class Plan(Input):
+    bounds: Bounds
+    picture: _Binary = Field(description="A PNG or a JPEG", repr=False)
+
+
+class Floor(Input):
+    floor: _Label | None = None
+    building: _Label | None = None
+    control_points: list[ControlPoint] = Field([], max_length=MAX_CONTROL_POINTS, fail_fast=True)
+    zones: dict[str, Any] | None = Field(
+        None, description="A GeoJSON FeatureCollection, kept as it is given", repr=False
+    )
+    zones_on_earth: bool = Field(
+        True, description="If false, the zones' coordinates are in the survey's frame"
+    )
+    plan: Plan | None = None
+
+
+class Site(Input):
+    """What a venue has beside its map. Changing it voids no stock."""
+
+    floors: list[Floor] = Field([], max_length=MAX_FLOORS, fail_fast=True)
+
+
+class FloorPlan(BaseModel):
+    """A plan, as devices get it."""
+
+    floor: str | None
+    building: str | None
+    bounds: Bounds
+    media_type: str
+    picture: _Binary = Field(repr=False)
+
+
+class Radius(Input):
+    """What a device works out a fix's accuracy from."""
+
+    base: _NotNegative
+    slope: _NotNegative
+    weak: list[tuple[_Positive, _NotNegative]] = Field(
+        [],
+        description="Pairs of a scan's strength and metres, rising in strength",
+        max_length=64,
+        fail_fast=True,
+    )
+
+    @model_validator(mode="after")
+    def _rises(self) -> Self:
+        if any(first[0] >= second[0] for first, second in pairwise(self.weak)):
+            raise ValueError("the strengths in `weak` must rise")
+        return self
+
+
+class KeptSurvey(Input):
+    """What one map was made from. Devices get only the radius."""
+
+    version: str = Field(pattern="^[0-9a-f]{32}$", description="The map's version")
+    options: dict[str, Any] = Field({}, description="The importer's own")
+    expected_error_m: _NotNegative | None = None
+    radius: Radius | None = None
+    scans: _Binary | None = Field(None, description="The importer's own", repr=False)
+
+    @model_validator(mode="after")
+    def _has_plain_options(self) -> Self:
+        check_json(self.options, MAX_OPTIONS_DEPTH)
+        return self

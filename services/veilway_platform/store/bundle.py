@@ -3,6 +3,7 @@
 from veilway_platform.face.store.calibrations import Calibrations
 from veilway_platform.face.store.templates import Templates
 from veilway_platform.keys import Key
+from veilway_platform.locate.store.sites import Sites
 from veilway_platform.locate.store.venues import Venues
 from veilway_platform.providers.directory import Providers
 from veilway_platform.quote.store import Reports
@@ -34,5 +35,6 @@ class Store:
         self.reports = Reports(database)
         self.rounds = Rounds(database)
         self.sessions = Sessions(database)
+        self.sites = Sites(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)

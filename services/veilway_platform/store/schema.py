@@ -13,6 +13,7 @@ from sqlalchemy import (
     ColumnElement,
     Double,
     ForeignKey,
+    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -21,6 +22,7 @@ from sqlalchemy import (
     Table,
     UniqueConstraint,
 )
+from sqlalchemy.schema import SchemaItem
 
 DAY = 86_400
 
@@ -54,6 +56,17 @@ def _device(**options: Any) -> Column[str]:
 
 def _entry(name: str, **options: Any) -> Column[bytes]:
     return Column(name, LargeBinary, ForeignKey("entries.id", ondelete="CASCADE"), **options)
+
+
+def _of_venue() -> list[SchemaItem]:
+    """The key of a row that goes when its venue does, whichever release deletes that."""
+    return [
+        Column("tenant", String, primary_key=True),
+        Column("venue", String, primary_key=True),
+        ForeignKeyConstraint(
+            ["tenant", "venue"], ["venues.tenant", "venues.name"], ondelete="CASCADE"
+        ),
+    ]
 
 
 def _amounts() -> list[Column[Any]]:
@@ -201,6 +214,49 @@ venues = Table(
     Column("tiled_version", LargeBinary),
     Column("directory", LargeBinary),
     Column("tiles", LargeBinary),
+)
+
+# The map that a venue can go back to. These columns are those of `venues`.
+previous_maps = Table(
+    "previous_maps",
+    metadata,
+    *_of_venue(),
+    _required("version", LargeBinary),
+    _required("digest", LargeBinary),
+    _required("updated_at", BigInteger),
+    _required("units", String),
+    _required("reference_points", Integer),
+    _required("access_points", Integer),
+    _required("neighbours", Integer),
+    _required("layout", LargeBinary),
+    _required("signals", LargeBinary),
+    Column("tiled_version", LargeBinary),
+    Column("directory", LargeBinary),
+    Column("tiles", LargeBinary),
+)
+
+# Keeping a survey changes the version too, so a row may have nothing else.
+sites = Table(
+    "sites",
+    metadata,
+    *_of_venue(),
+    _required("version", String),
+    Column("plans_digest", String),
+    # JSON, ready to send: the first two to devices, and the last to operators.
+    Column("floors", LargeBinary),
+    Column("plans", LargeBinary),
+    Column("document", LargeBinary),
+)
+
+surveys = Table(
+    "surveys",
+    metadata,
+    *_of_venue(),
+    Column("map_version", LargeBinary, primary_key=True),
+    Column("expected_error_m", Double),
+    Column("radius", LargeBinary),
+    _required("options", LargeBinary),
+    Column("scans", LargeBinary),
 )
 
 # Each device's one open ticket for a venue.

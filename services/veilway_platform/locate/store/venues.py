@@ -1,29 +1,38 @@
-"""Each venue's current map. Only that one is kept, so a new version voids all older stock."""
+"""Each venue's map, and the one before. Only the current one serves, so a change voids stock."""
 
 import hashlib
 import secrets
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Executable, Row, case, select
+from sqlalchemy import Connection, Executable, Row, case, select
 from veilway_core import ProtocolError, locate
 
 from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Tiles, Venue
+from veilway_platform.locate.store.rows import (
+    DIRECTORY,
+    IS_TILED,
+    drop_old_surveys,
+    lock_venue,
+    missing,
+    named,
+    of_venue,
+)
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.settings import Settings
 from veilway_platform.store.database import Database
-from veilway_platform.store.schema import owned, venues
+from veilway_platform.store.schema import owned, previous_maps, venues
 from veilway_platform.store.statement import Statement
 
 # For tiles that the platform must cut itself. The work grows with points times values.
 _POINTS_PER_TILE, _TILE_WIDTH = 18, 128
 _MAX_POINTS_TIMES_VALUES = 1_000_000_000
 
-_IS_TILED = venues.c.tiled_version == venues.c.version
-_TILES = case((_IS_TILED, venues.c.tiles))
+_MAP_COLUMNS = tuple(column.name for column in previous_maps.c if not column.primary_key)
+_TILES = case((IS_TILED, venues.c.tiles))
 _SUMMARY = [
     *venues.c[tuple(Venue.model_fields.keys() - {"protocol"})],
-    case((_IS_TILED, "tiled"), else_="exact").label("protocol"),
+    case((IS_TILED, "tiled"), else_="exact").label("protocol"),
 ]
 _STATE = Statement("""
     SELECT version, fixes_per_device, fixes_per_venue FROM venues
@@ -80,15 +89,26 @@ class Venues:
             "directory": directory,
             "tiles": None if tiles is None else tiles.dump(),
         }
+        # A venue that exists is left as it is, but locked, so that racing puts take turns.
         insert = self._database.insert(venues).values(tenant=tenant, name=name, **values)
-        upsert = insert.on_conflict_do_update(
-            index_elements=["tenant", "name"],
-            set_={column: insert.excluded[column] for column in values},
-            where=(venues.c.digest != insert.excluded.digest)
-            | _TILES.is_distinct_from(insert.excluded.tiles),
-        )
+        create_or_lock = insert.on_conflict_do_update(
+            index_elements=["tenant", "name"], set_={"version": venues.c.version}
+        ).returning(venues.c.digest, _TILES.label("tiles"))
         with self._database.write() as connection:
-            connection.execute(upsert)
+            current = connection.execute(create_or_lock).one()
+            if (current.digest, current.tiles) != (digest, values["tiles"]):
+                _replace_map(connection, tenant, name, values)
+        return self.get(tenant, name)
+
+    def roll_back(self, tenant: str, name: str) -> Venue:
+        """Swaps the current map and the previous one, each under its own version."""
+        query = select(*previous_maps.c[_MAP_COLUMNS]).where(of_venue(previous_maps, tenant, name))
+        with self._database.write() as connection:
+            lock_venue(connection, tenant, name)
+            previous = connection.execute(query).first()
+            if previous is None:
+                raise ProblemError(Code.NOT_FOUND, f"{name} has no earlier map to go back to")
+            _replace_map(connection, tenant, name, previous._asdict())
         return self.get(tenant, name)
 
     def _tiles_for(
@@ -96,7 +116,7 @@ class Venues:
     ) -> locate.Tiles | None:
         if document.tiles:
             return document.tiles.compile()
-        query = select(venues.c.digest, venues.c.tiles).where(_named(tenant, name), _IS_TILED)
+        query = select(venues.c.digest, venues.c.tiles).where(named(tenant, name), IS_TILED)
         with self._database.read() as connection:
             stored = connection.execute(query).first()
         if (document.protocol or ("tiled" if stored else "exact")) == "exact":
@@ -114,7 +134,7 @@ class Venues:
         return tiler.tiles(len(points) // _POINTS_PER_TILE, _TILE_WIDTH)
 
     def get(self, tenant: str, name: str) -> Venue:
-        return self._document(self._one(name, select(*_SUMMARY).where(_named(tenant, name))))
+        return self._document(self._one(name, select(*_SUMMARY).where(named(tenant, name))))
 
     def all(self, tenant: str) -> list[Venue]:
         query = select(*_SUMMARY).where(owned(venues, tenant)).order_by(venues.c.name)
@@ -125,13 +145,12 @@ class Venues:
         with self._database.read() as connection:
             row = _STATE.run(connection, {"tenant": tenant, "name": name}).first()
         if row is None:
-            raise _missing(name)
+            raise missing(name)
         return VenueState(row.version, VenueQuotas(**self._quotas(row)))
 
     def layout(self, tenant: str, name: str, *, with_directory: bool) -> tuple[bytes, bytes]:
         """The map's version, and the part of it that devices get."""
-        directory = case((_IS_TILED, venues.c.directory)).label("directory")
-        query = select(venues.c.version, venues.c.layout, directory).where(_named(tenant, name))
+        query = select(venues.c.version, venues.c.layout, DIRECTORY).where(named(tenant, name))
         row = self._one(name, query)
         trailer = (row.directory or locate.no_directory()) if with_directory else b""
         return row.version, row.layout + trailer
@@ -167,25 +186,25 @@ class Venues:
 
     def set_quotas(self, tenant: str, name: str, quotas: Quotas) -> Venue:
         with self._database.write() as connection:
-            connection.execute(venues.update().where(_named(tenant, name)).values(vars(quotas)))
+            connection.execute(venues.update().where(named(tenant, name)).values(vars(quotas)))
         return self.get(tenant, name)
 
     def delete(self, tenant: str, name: str) -> None:
         with self._database.write() as connection:
-            if not connection.execute(venues.delete().where(_named(tenant, name))).rowcount:
-                raise _missing(name)
+            if not connection.execute(venues.delete().where(named(tenant, name))).rowcount:
+                raise missing(name)
 
     def _map(self, tenant: str, name: str) -> Row[Any]:
         columns = venues.c[
             "version", "reference_points", "neighbours", "units", "layout", "signals"
         ]
-        return self._one(name, select(*columns, _TILES.label("tiles")).where(_named(tenant, name)))
+        return self._one(name, select(*columns, _TILES.label("tiles")).where(named(tenant, name)))
 
     def _one(self, name: str, query: Executable) -> Row[Any]:
         with self._database.read() as connection:
             row = connection.execute(query).first()
         if row is None:
-            raise _missing(name)
+            raise missing(name)
         return row
 
     def _quotas(self, row: Row[Any]) -> dict[str, int]:
@@ -200,9 +219,12 @@ class Venues:
         )
 
 
-def _named(tenant: str, name: str) -> ColumnElement[bool]:
-    return owned(venues, tenant) & (venues.c.name == name)
-
-
-def _missing(name: str) -> ProblemError:
-    return ProblemError(Code.NOT_FOUND, f"there is no venue called {name}")
+def _replace_map(connection: Connection, tenant: str, name: str, values: dict[str, Any]) -> None:
+    """Makes the current map the previous one. The venue must be locked."""
+    current = select(*venues.c["tenant", "name", *_MAP_COLUMNS]).where(named(tenant, name))
+    connection.execute(previous_maps.delete().where(of_venue(previous_maps, tenant, name)))
+    connection.execute(
+        previous_maps.insert().from_select(["tenant", "venue", *_MAP_COLUMNS], current)
+    )
+    connection.execute(venues.update().where(named(tenant, name)).values(values))
+    drop_old_surveys(connection, tenant, name)
