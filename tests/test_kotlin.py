@@ -103,7 +103,7 @@ def test_a_project_elsewhere_builds_the_sample_and_the_guides_snippets(operator,
     head = "package sample\n" + "".join(
         f"import {name}.*\n" for name in [*IMPORTS.split(), "veilway.android"]
     )
-    head += "import kotlin.time.Duration.Companion.seconds\n"
+    head += "import kotlinx.coroutines.flow.Flow\nimport kotlin.time.Duration.Companion.seconds\n"
     assert len(snippets) >= 4
     (project / "src/main/android/Guide.kt").write_text(head + "\n".join(snippets))
     dbm = venue.listen()

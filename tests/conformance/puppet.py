@@ -38,8 +38,19 @@ def meeting_options(options):
     return options | {"hours": hours, "area": area and veilway.Area(**area)}
 
 
+def text(value):
+    """A label or a zone's property, as Kotlin and Swift have it."""
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
 def plain(value):
     """What JSON has no form for."""
+    if isinstance(value, veilway.Zone):
+        properties = {name: text(one) for name, one in value.properties.items()}
+        return {"name": value.name, "properties": properties}
+    if isinstance(value, veilway.Fix | veilway.Floor | veilway.Plan):
+        labels = {"floor": value.floor, "building": value.building}
+        return vars(value) | {name: text(one) for name, one in labels.items() if one is not None}
     if is_dataclass(value):
         return {field.name: getattr(value, field.name) for field in fields(value)}
     if isinstance(value, datetime):
@@ -50,6 +61,7 @@ def plain(value):
 class Puppet:
     def __init__(self, kind):
         self.kind, self.device, self.session = kind, None, None
+        self.tracker, self.recorder = None, None
 
     async def call(self, call, given):
         if call == "open":
@@ -69,11 +81,6 @@ class Puppet:
         if isinstance(result, veilway.Session | veilway.AsyncSession):
             self.session = result
             return {"link": result.link, **plain(result.terms)}
-        if isinstance(result, veilway.Fix):
-            labels = {name: getattr(result, name) for name in ("floor", "building")}
-            return plain(result) | {
-                name: str(one) for name, one in labels.items() if one is not None
-            }
         return result
 
     def start(self, client, call, given, options):
@@ -90,6 +97,19 @@ class Puppet:
                 return device._driver.run(device._native.provoke_bug)
             case "locate":
                 return client.venue(given["venue"], **options).locate(given["scan"])
+            case "site" | "plans":
+                return getattr(client.venue(given["venue"]), call)()
+            case "track":
+                self.tracker = client.venue(given["venue"], **options).track()
+                return None
+            case "update":
+                return self.tracker.update(given["scan"], at=given.get("at"))
+            case "recorder":
+                self.recorder = veilway.Recorder()
+                return None
+            case "add" | "mark" | "end_walk" | "survey":
+                arguments = {name: one for name, one in given.items() if name != "call"}
+                return getattr(self.recorder, call)(**arguments)
             case "stock":
                 return client.venue(given["venue"]).stock
             case "prepare":

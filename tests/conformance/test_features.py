@@ -16,7 +16,14 @@ def test_case(play, case, sdks):
 def test_the_suite_has_every_call_and_every_error():
     shared = [case for name in [*FEATURES, "network"] for case in load(name) if "sdks" not in case]
     steps = [step for case in shared for step in steps_of(case)]
-    kinds = (veilway.Client, veilway.Venue, veilway.Face, veilway.Session)
+    kinds = (
+        veilway.Client,
+        veilway.Venue,
+        veilway.Tracker,
+        veilway.Recorder,
+        veilway.Face,
+        veilway.Session,
+    )
     calls = {name for kind in kinds for name in vars(kind) if name[0] != "_"}
     errors = {name.removesuffix("Error") for name in veilway.__all__ if name.endswith("Error")}
     arguments = {name for step in steps for name in step.get("with", {})}

@@ -13,6 +13,7 @@ from infra.harness.edges import Edge, plans
 from infra.harness.network import Fault, Network
 from infra.reference.face import FaceReference
 from infra.reference.locate import RandomVenue, Reference
+from tests.conformance import site
 from tests.support.card import PUBLIC_KEY, SELECT, simulated_card
 
 AND = "12 36\n2 12 12\n1 12\n\n" + "".join(
@@ -75,6 +76,23 @@ class World:
         fix = {"x": 9, "y": 9, "floor": "2", "building": None, "stocked": False}
         scan, neighbours = hall.scan(dbm[3]), list(hall.neighbours(dbm[3]))
         self.values |= {"scan": scan, "fix": fix | {"neighbours": neighbours}}
+        self.values["scan_downstairs"] = hall.scan(dbm[2])
+
+    def site(self):
+        """For the tiled hall. With one neighbour, a fix's accuracy is the radius's base."""
+        self.operator.put_site("hall", site.floors())
+        version = self.operator.call("GET", "/venues/hall")["version"]
+        radius = {"base": site.ACCURACY, "slope": 1, "weak": []}
+        self.operator.call("PUT", "/venues/hall/survey", {"version": version, "radius": radius})
+        upstairs, downstairs = site.fix(9, 9, "2"), site.fix(0, 6, "1")
+        plan = {"floor": "2", "building": None, "bounds": site.PLAN_BOUNDS}
+        self.values |= {
+            "plans": [plan | {"media_type": "image/png", "picture": site.picture().hex()}],
+            "upstairs": upstairs | {"entered": [], "left": []},
+            "arriving_upstairs": upstairs | {"entered": upstairs["zones"], "left": []},
+            "going_downstairs": downstairs
+            | {"entered": downstairs["zones"], "left": upstairs["zones"]},
+        }
 
     def faces(self):
         # Kotlin's and Swift's embeddings have single precision.

@@ -10,7 +10,9 @@ mod failure;
 mod locate;
 mod operation;
 mod quote;
+mod recorder;
 mod session;
+mod site;
 
 use std::path::Path;
 use std::time::Duration;

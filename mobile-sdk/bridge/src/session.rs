@@ -126,7 +126,7 @@ impl Side {
 }
 
 #[uniffi::export(callback_interface)]
-pub trait Zone: Send + Sync {
+pub trait ZoneOffsets: Send + Sync {
     /// Its seconds ahead of UTC at a Unix time.
     fn offset_at(&self, time: i64) -> i64;
 }
@@ -137,7 +137,7 @@ fn meeting_days(
     last_day: i64,
     from_second: u32,
     until_second: u32,
-    zone: Box<dyn Zone>,
+    zone: Box<dyn ZoneOffsets>,
 ) -> Result<Vec<Period>> {
     let (dates, hours) = ([first_day, last_day], [from_second, until_second]);
     let days = guard(|| client::meeting_days(dates, hours, |time| zone.offset_at(time)))?;

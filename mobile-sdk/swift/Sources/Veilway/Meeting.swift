@@ -54,7 +54,7 @@ extension Terms {
     }
 }
 
-private final class Offsets: Zone {
+private final class Offsets: ZoneOffsets {
     let zone: TimeZone
 
     init(zone: TimeZone) { self.zone = zone }

@@ -1,17 +1,5 @@
 internal import VeilwayBridge
 
-/// A position in the survey's own frame. In a survey by degrees, `x` is the longitude.
-public struct Fix: Hashable, Sendable {
-    public let x: Double
-    public let y: Double
-    public let floor: String?
-    public let building: String?
-    /// The nearest reference points, as rows of the map, nearest first.
-    public let neighbours: [Int]
-    /// Whether the fix came from stock.
-    public let stocked: Bool
-}
-
 /// One of the operator's venues.
 public struct Venue: Sendable {
     let driver: Driver
@@ -20,12 +8,21 @@ public struct Venue: Sendable {
 
     /// Finds where `scan`, which maps beacon ids to dBm, was taken.
     public func locate(_ scan: [String: Double]) async throws -> Fix {
-        let fix = try await driver.run { try $0.locate(venue: name, scan: scan, coverTraffic: coverTraffic).result }
-        return Fix(
-            x: fix.x, y: fix.y, floor: fix.floor, building: fix.building, neighbours: fix.neighbours.map(Int.init),
-            stocked: fix.stocked
-        )
+        lift(try await driver.run { try $0.locate(venue: name, scan: scan, coverTraffic: coverTraffic).result })
     }
+
+    /// A new tracker, for one walk. Nothing is sent until it is used.
+    public func track() -> Tracker {
+        Tracker(driver: driver, native: Result { try driver.device.track(venue: name, coverTraffic: coverTraffic) })
+    }
+
+    /// The venue's floors, bounds and units.
+    public func site() async throws -> Site { lift(try await driver.run { try $0.site(venue: name).result }) }
+
+    /// The plan of each floor that has one. They are kept on disk.
+    ///
+    /// All come in one request, so that the platform does not learn the device's floor.
+    public func plans() async throws -> [Plan] { try await driver.run { try $0.plans(venue: name).result }.map(lift) }
 
     /// Tops the stock up to `fixes`, each good for one small round trip, and returns its size.
     ///

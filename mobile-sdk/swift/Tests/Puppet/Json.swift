@@ -49,7 +49,7 @@ enum Json: Codable, Sendable {
         case let value as any BinaryInteger: self = .whole(Int(value))
         case let value as Double: self = .real(value)
         case let value as Bool: self = .flag(value)
-        case is Decimal, is Triples: self = .string("\(value)")
+        case is Decimal, is Triples, is Units: self = .string("\(value)")
         case let items as [Catalogue.Item] where type(of: value) == [Catalogue.Item].self:
             self = .object(Dictionary(items.map { ($0.id, .string($0.name)) }) { $1 })
         case let value as [String: Any]: self = .object(value.mapValues(Json.init(plain:)))
@@ -71,6 +71,8 @@ enum Json: Codable, Sendable {
     var isTrue: Bool { if case .flag(true) = self { true } else { false } }
     var integer: Int { if case let .whole(value) = self { value } else { fatalError("no whole number") } }
     var number: Double { if case let .real(value) = self { value } else { Double(integer) } }
+    var label: String { if case let .string(value) = self { value } else { String(integer) } }
+    var scan: [String: Double] { fields.mapValues(\.number) }
     var bytes: Data { Data(items.map { UInt8($0.integer) }) }
     var place: Place { (items[0].number, items[1].number) }
     var area: Area { (self["south_west"].place, self["north_east"].place, self["km_per_hour"].integer) }

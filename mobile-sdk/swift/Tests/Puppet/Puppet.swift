@@ -9,6 +9,9 @@ struct App: Error {}
 actor Puppet {
     private var device: Client!
     private var session: Session!
+    private var tracker: Tracker!
+    private var recorder: Recorder!
+    private var burst: Burst?
 
     static func main() async {
         let puppet = Puppet()
@@ -32,16 +35,20 @@ actor Puppet {
         if name == "open" { return try open(given, options) }
         let limited: Client = try given[optional: "within"].map { try device.within(seconds: $0.number) } ?? device
         let client = given[optional: "without_post_quantum"] == nil ? limited : limited.withoutPostQuantum()
-        var venue: Venue { client.venue(given["venue"].text) }
+        var venue: Venue { client.venue(given["venue"].text, coverTraffic: options?[optional: "cover_traffic"]?.isTrue) }
         switch name {
         case "venues": return try await client.venues()
         case "providers": return try await client.providers()
         case "catalogue": return try await client.catalogue(given["provider"].text)
         case "traffic": return client.traffic
         case "provoke_bug": return try await client.provokeBug()
-        case "locate":
-            let venue = client.venue(given["venue"].text, coverTraffic: options?["cover_traffic"].isTrue)
-            return try await venue.locate(given["scan"].fields.mapValues(\.number))
+        case "locate": return try await venue.locate(given["scan"].scan)
+        case "site": return try await venue.site()
+        case "plans": return try await venue.plans()
+        case "track": return tracker = venue.track()
+        case "update": return try await tracker.update(given["scan"].scan, at: given[optional: "at"]?.number)
+        case "follow": return try await follow(Burst(given["scans"].items.map(\.scan), isEndless: given[optional: "is_endless"] != nil))
+        case "recorder", "add", "mark", "end_walk", "survey": return try record(name, given)
         case "stock": return try await venue.stock()
         case "prepare":
             return try await venue.prepare(given["fixes"].integer, batch: options?["batch"].integer) {
@@ -59,14 +66,18 @@ actor Puppet {
         case "calendar_period":
             let period = try session.terms.calendarPeriod()
             return [period.start, period.end]
-        case "release_1": return try await release1(client, given["scan"].fields.mapValues(\.number))
+        case "release_1": return try await release1(client, given["scan"].scan)
         default: return try await takePart(name, given)
         }
     }
 
     private func open(_ given: Json, _ options: Json?) throws {
         let (url, directory) = (URL(string: given["url"].text)!, URL(fileURLWithPath: given["state_dir"].text))
-        let token: @Sendable () throws -> String = { try ask("token").text }
+        let token: @Sendable () async throws -> String = {
+            await self.burst?.holdToken()
+            return try ask("token").text
+        }
+        burst = nil
         device = if let options {
             try Client(
                 url: url, patienceSeconds: options["patience"].integer, stateDir: directory,
@@ -74,6 +85,26 @@ actor Puppet {
             )
         } else {
             try Client(url: url, stateDir: directory, token: token)
+        }
+    }
+
+    private func follow(_ scans: Burst) async throws -> [Fix] {
+        burst = scans
+        var fixes = [Fix]()
+        for try await fix in tracker.follow(AsyncStream { await scans.next() }) { fixes.append(fix) }
+        return fixes
+    }
+
+    private func record(_ name: String, _ given: Json) throws -> Any {
+        let at = given[optional: "at"]?.number
+        switch name {
+        case "recorder": return recorder = Recorder()
+        case "add": return try recorder.add(given["scan"].scan, at: at)
+        case "mark":
+            let (floor, building) = (given[optional: "floor"]?.label, given[optional: "building"]?.label)
+            return try recorder.mark(x: given["x"].number, y: given["y"].number, floor: floor, building: building, at: at)
+        case "end_walk": return recorder.endWalk()
+        default: return try recorder.survey()
         }
     }
 

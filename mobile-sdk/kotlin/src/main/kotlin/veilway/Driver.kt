@@ -15,7 +15,7 @@ internal val defaults by lazy(::clientDefaults)
 /** Drives the Rust client's step machines. */
 internal class Driver(private val tokens: TokenProvider, private val transport: Transport, open: () -> Device) {
     /** Opening reads the disk, so it waits for the first call. */
-    private val device: Device by lazy(open)
+    val device: Device by lazy(open)
 
     fun within(milliseconds: Long) = Driver(tokens, transport) { device.within(milliseconds) }
 

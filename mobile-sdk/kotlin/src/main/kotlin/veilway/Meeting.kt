@@ -2,7 +2,7 @@ package veilway
 
 import veilway.bridge.Coordinates
 import veilway.bridge.Period
-import veilway.bridge.Zone
+import veilway.bridge.ZoneOffsets
 import veilway.bridge.meetingDays
 import java.time.Instant
 import java.time.LocalDate
@@ -24,7 +24,7 @@ public data class Area(val southWest: Place, val northEast: Place, val kmPerHour
 public data class Meeting(val start: ZonedDateTime, val hostNearNext: Boolean, val guestNearNext: Boolean)
 
 internal fun days(first: LocalDate, last: LocalDate, zone: ZoneId, hours: Pair<LocalTime, LocalTime>): List<Period> {
-    val offsets = object : Zone {
+    val offsets = object : ZoneOffsets {
         override fun offsetAt(time: Long) = zone.rules.getOffset(Instant.ofEpochSecond(time)).totalSeconds.toLong()
     }
     val (from, until) = hours.toList().map { it.toSecondOfDay().toUInt() }

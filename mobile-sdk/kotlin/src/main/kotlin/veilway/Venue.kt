@@ -3,21 +3,6 @@ package veilway
 /** Told the fixes done and wanted, off the main thread. */
 public typealias Progress = (done: Int, total: Int) -> Unit
 
-/**
- * A position in the survey's own frame. In a survey by degrees, [x] is the longitude.
- *
- * @property neighbours The nearest reference points, as rows of the map, nearest first.
- * @property stocked Whether the fix came from stock.
- */
-public data class Fix(
-    val x: Double,
-    val y: Double,
-    val floor: String?,
-    val building: String?,
-    val neighbours: List<Int>,
-    val stocked: Boolean,
-)
-
 /** One of the operator's venues. */
 public class Venue internal constructor(
     private val driver: Driver,
@@ -26,10 +11,22 @@ public class Venue internal constructor(
 ) {
     /** Finds where [scan], which maps BSSIDs or beacon ids to dBm, was taken. */
     public suspend fun locate(scan: Map<String, Number>): Fix {
-        val levels = scan.mapValues { it.value.toDouble() }
-        val fix = driver.run { locate(name, levels, coverTraffic)::result }
-        return with(fix) { Fix(x, y, floor, building, neighbours, stocked) }
+        val levels = scan.levels()
+        return driver.run { locate(name, levels, coverTraffic)::result }.lift()
     }
+
+    /** A new tracker, for one walk. Nothing is sent until it is used. */
+    public fun track(): Tracker = Tracker(driver, name, coverTraffic)
+
+    /** The venue's floors, bounds and units. */
+    public suspend fun site(): Site = driver.run { site(name)::result }.lift()
+
+    /**
+     * The plan of each floor that has one. They are kept on disk.
+     *
+     * All come in one request, so that the platform does not learn the device's floor.
+     */
+    public suspend fun plans(): List<Plan> = driver.run { plans(name)::result }.map { it.lift() }
 
     /**
      * Tops the stock up to [fixes], each good for one small round trip, and returns its size.
@@ -42,3 +39,5 @@ public class Venue internal constructor(
     /** The fixes in stock, as far as the device knows. */
     public suspend fun stock(): Int = driver.ask { stock(name) }
 }
+
+internal fun Map<String, Number>.levels() = mapValues { it.value.toDouble() }

@@ -19,6 +19,8 @@ val GSON: Gson = GsonBuilder()
     .writing<BigDecimal> { "$it" }
     .writing<ZonedDateTime> { it.toEpochSecond() }
     .writing<Triples> { it.name.lowercase() }
+    .writing<Units> { it.name.lowercase() }
+    .writing<ByteArray> { it.toHexString() }
     .writing<Place> { listOf(it.latitude, it.longitude) }
     .registerTypeAdapter(OffsetDateTime::class.java, JsonDeserializer { it, _, _ -> OffsetDateTime.parse(it.asString) })
     .create()

@@ -4,6 +4,7 @@ import com.google.gson.JsonElement
 import com.google.gson.JsonObject
 import com.google.gson.JsonParser
 import kotlinx.coroutines.TimeoutCancellationException
+import kotlinx.coroutines.flow.toList
 import kotlinx.coroutines.runBlocking
 import kotlinx.coroutines.withTimeout
 import java.io.File
@@ -21,6 +22,9 @@ class Puppet {
     private lateinit var device: Client
     private lateinit var session: Session
     private lateinit var probe: Probe
+    private lateinit var tracker: Tracker
+    private lateinit var recorder: Recorder
+    private var burst: Burst? = null
 
     suspend fun call(name: String, given: JsonObject): Any? {
         val options = given["options"]?.asJsonObject
@@ -42,6 +46,24 @@ class Puppet {
                 val venue = client.venue(given.text("venue"), options?.get("cover_traffic")?.asBoolean)
                 venue.locate(scan(given["scan"]))
             }
+
+            "site" -> client.venue(given.text("venue")).site()
+
+            "plans" -> client.venue(given.text("venue")).plans()
+
+            "track" -> {
+                tracker = client.venue(given.text("venue"), options?.get("cover_traffic")?.asBoolean).track()
+                null
+            }
+
+            "update" -> tracker.update(scan(given["scan"]), given["at"]?.asDouble)
+
+            "follow" -> {
+                val scans = Burst(given.list("scans", ::scan), given.has("is_endless")).also { burst = it }.scans
+                tracker.follow(scans).toList()
+            }
+
+            "recorder", "add", "mark", "end_walk", "survey" -> record(name, given)
 
             "stock" -> client.venue(given.text("venue")).stock()
 
@@ -80,7 +102,11 @@ class Puppet {
 
     private fun open(given: JsonObject, options: JsonObject?) {
         val (url, directory) = given.text("url") to File(given.text("state_dir"))
-        val token = TokenProvider { answer("token") }
+        val token = TokenProvider {
+            burst?.holdToken()
+            answer("token")
+        }
+        burst = null
         probe = Probe(directory)
         device = when {
             given.has("is_watched") -> Client(url, token, directory, patience = 300.seconds, http = probe.http)
@@ -92,6 +118,19 @@ class Puppet {
                 Client(url, token, directory, key, options["patience"].asDouble.seconds)
             }
         }
+    }
+
+    private fun record(name: String, given: JsonObject): Survey? {
+        val at = given["at"]?.asDouble
+        val (floor, building) = listOf("floor", "building").map { given[it]?.asString }
+        when (name) {
+            "recorder" -> recorder = Recorder()
+            "add" -> recorder.add(scan(given["scan"]), at)
+            "mark" -> recorder.mark(given["x"].asDouble, given["y"].asDouble, floor, building, at)
+            "end_walk" -> recorder.endWalk()
+            else -> return recorder.survey()
+        }
+        return null
     }
 
     private suspend fun onFace(client: Client, name: String, given: JsonObject): Any? {
