@@ -56,12 +56,22 @@ class Api:
 
     def call(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Raises the platform's own explanation if it refuses."""
+        return self._accepted(self._request(method, path, options))
+
+    def find(self, path: str, **options: Any) -> httpx.Response | None:
+        """A GET. None if there is no such thing, or if an older platform has no such route."""
+        response = self._request("GET", path, options)
+        return None if response.status_code == httpx.codes.NOT_FOUND else self._accepted(response)
+
+    def _request(self, method: str, path: str, options: dict[str, Any]) -> httpx.Response:
         try:
-            response = asyncio.run(self._send(method, path, options))
+            return asyncio.run(self._send(method, path, options))
         except (httpx.RequestError, httpx.InvalidURL) as error:
             raise InputError(
                 f"{self.url} cannot be reached: {error or type(error).__name__}"
             ) from error
+
+    def _accepted(self, response: httpx.Response) -> httpx.Response:
         if response.is_success:
             return response
         if response.headers.get("Content-Type") == "application/problem+json":

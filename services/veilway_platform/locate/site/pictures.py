@@ -4,11 +4,15 @@ import io
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from PIL import ExifTags, ImageFile, JpegImagePlugin, PngImagePlugin
 from veilway_files import InputError
 from veilway_files.wording import size
+
+from veilway_platform.locate.site.files import read_limited
+from veilway_platform.locate.site.labels import about
 
 MAX_BYTES = 5_000_000
 MAX_SIDE = 8_192
@@ -24,6 +28,13 @@ class Picture(NamedTuple):
     media_type: str
     width: int
     height: int
+
+
+def read_picture(path: Path) -> bytes:
+    with about(path):
+        content = read_limited(path, MAX_BYTES, "scale the picture down, or save it as a JPEG")
+        check(content)
+    return content
 
 
 def describe(content: bytes) -> Picture:

@@ -19,7 +19,7 @@ MAX_PROPERTIES_BYTES = 8_000
 MAX_PROPERTIES_DEPTH = 8
 MAX_DEPTH = 16
 
-_OTHER_GEOMETRIES = ("Point", "MultiPoint", "LineString", "MultiLineString", "GeometryCollection")
+_OTHER_GEOMETRIES = ("Point", "MultiPoint", "LineString", "MultiLineString")
 
 Ring = list[tuple[float, float]]
 """It ends where it starts."""
@@ -28,6 +28,8 @@ Polygon = list[Ring]
 
 
 class Zone(NamedTuple):
+    number: int
+    """Its feature's position, from 1."""
     title: str
     """What messages call it."""
     name: str
@@ -75,8 +77,8 @@ def parse_zones(collection: object) -> Zones:
             if polygons := _polygons(feature.get("geometry"), room):
                 if len(name) > MAX_NAME_LENGTH:
                     raise InputError(f"a name may have {MAX_NAME_LENGTH} characters")
-                zones.append(Zone(title, name or title, _properties(feature), polygons))
-                room -= sum(len(ring) for polygon in polygons for ring in polygon)
+                zones.append(Zone(number, title, name or title, _properties(feature), polygons))
+                room -= _count_points(polygons)
             else:
                 skipped.append(title)
     assert isinstance(collection, dict)
@@ -145,6 +147,8 @@ def _polygons(geometry: object, room: int) -> list[Polygon]:
     kind, coordinates = geometry.get("type"), geometry.get("coordinates")
     if kind in _OTHER_GEOMETRIES:
         return []
+    if kind == "GeometryCollection":
+        return _collected(geometry.get("geometries"), room)
     if kind not in ("Polygon", "MultiPolygon"):
         raise InputError(f"GeoJSON has no geometry of type {str(kind)[:40]!r}")
     if coordinates == []:
@@ -153,6 +157,21 @@ def _polygons(geometry: object, room: int) -> list[Polygon]:
     if sum(len(_list(ring)) for polygon in polygons for ring in _list(polygon)) > room:
         raise InputError(f"the zones have over {MAX_POINTS:,} points: simplify their outlines")
     return [[_ring(ring) for ring in polygon] for polygon in polygons]
+
+
+def _collected(geometries: object, room: int) -> list[Polygon]:
+    if not isinstance(geometries, list):
+        raise InputError("its GeometryCollection has no list of geometries")
+    polygons = []
+    for geometry in geometries:
+        found = _polygons(geometry, room)
+        polygons += found
+        room -= _count_points(found)
+    return polygons
+
+
+def _count_points(polygons: list[Polygon]) -> int:
+    return sum(len(ring) for polygon in polygons for ring in polygon)
 
 
 def _list(value: object) -> list[Any]:
