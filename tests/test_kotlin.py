@@ -99,7 +99,8 @@ def test_the_android_parts_under_robolectric():
 
 def test_a_project_elsewhere_builds_the_sample_and_the_guides_snippets(operator, tmp_path):
     project, venue = sample.copy(tmp_path), RandomVenue()
-    snippets = re.findall(r"```kotlin\n(.*?)```", (ROOT / "docs/mobile.md").read_text(), re.DOTALL)
+    guides = "".join((ROOT / f"docs/{page}.md").read_text() for page in ("mobile", "tracking"))
+    snippets = re.findall(r"```kotlin\n(.*?)```", guides, re.DOTALL)
     head = "package sample\n" + "".join(
         f"import {name}.*\n" for name in [*IMPORTS.split(), "veilway.android"]
     )
