@@ -2,6 +2,7 @@
 
 import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
 
@@ -19,52 +20,52 @@ from veilway_cli.terminal import json_option, print_json, print_table, say, warn
 _HEADINGS = ("Floor", "Reference points", "Control points", "Residual", "Zones", "Plan", "Bounds")
 
 
-class _ForFloor(click.ParamType):
-    """`[FLOOR=]VALUE`, as a pair of the label or None, and the value."""
-
-    name = "value"
-
-    def __init__(self, kind: click.ParamType) -> None:
-        self._kind = kind
-
-    def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[str | None, Any]:
-        label, text = self._split(value)
-        return label, self._kind.convert(text, param, ctx)
-
-    def _split(self, value: str) -> tuple[str | None, str]:
-        """A label may hold an equals sign, and so may a path."""
-        splits: list[tuple[str | None, str]] = [(None, value)]
-        # A shell leaves the tilde in FLOOR=~/FILE as it is.
-        splits += [
-            (value[:index], os.path.expanduser(value[index + 1 :]))  # noqa: PTH111
-            for index, character in enumerate(value)
-            if character == "="
-        ]
-        files = (split for split in splits if self._kind is FILE and Path(split[1]).exists())
-        return next(files, splits[-1])
+def _split(text: str) -> tuple[str | None, str]:
+    """`[FLOOR=]VALUE`, where only the label may hold an equals sign."""
+    label, equals, value = text.rpartition("=")
+    return label if equals else None, value
 
 
-class _Edges(click.ParamType):
-    name = "bounds"
-
-    def convert(
-        self, value: str, param: click.Parameter | None, ctx: click.Context | None
-    ) -> Bounds:
-        try:
-            left, bottom, right, top = map(float, value.split(","))
-            bounds = Bounds(left=left, bottom=bottom, right=right, top=top)
-        except ValueError:
-            self.fail(f"{value!r} is not four numbers, as in 0,0,120.5,80", param, ctx)
-        if left == right or bottom == top:
-            self.fail(f"{value!r} has no area: the order is LEFT,BOTTOM,RIGHT,TOP", param, ctx)
-        return bounds
+def _file(text: str) -> tuple[str | None, Path]:
+    """A path may hold an equals sign too, so the first split that names a file wins."""
+    splits: list[tuple[str | None, str]] = [(None, text)]
+    # A shell leaves the tilde in FLOOR=~/FILE as it is.
+    splits += [
+        (text[:index], os.path.expanduser(text[index + 1 :]))  # noqa: PTH111
+        for index, character in enumerate(text)
+        if character == "="
+    ]
+    label, path = next((split for split in splits if os.path.lexists(split[1])), splits[-1])
+    return label, Path(os.fsdecode(FILE.convert(path, None, None)))
 
 
-def _floor_option(flag: str, field: str, kind: click.ParamType, value: str, text: str) -> Any:
+def _bounds(text: str) -> tuple[str | None, Bounds]:
+    label, value = _split(text)
+    try:
+        left, bottom, right, top = map(float, value.split(","))
+        bounds = Bounds(left=left, bottom=bottom, right=right, top=top)
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not four numbers, as in 0,0,120.5,80") from None
+    if left == right or bottom == top:
+        raise click.BadParameter(f"{value!r} has no area: the order is LEFT,BOTTOM,RIGHT,TOP")
+    return label, bounds
+
+
+def _choice(choices: tuple[str, ...], text: str) -> tuple[str | None, str]:
+    label, value = _split(text)
+    return label, click.Choice(choices, case_sensitive=False).convert(value, None, None)
+
+
+def _floor_option(
+    flag: str, field: str, parse: Callable[[str], object], value: str, meaning: str
+) -> Callable[[Command], Command]:
     return click.option(
-        flag, field, type=_ForFloor(kind), multiple=True, metavar=f"[FLOOR=]{value}", help=text
+        flag,
+        field,
+        multiple=True,
+        metavar=f"[FLOOR=]{value}",
+        callback=lambda _context, _parameter, given: tuple(map(parse, given)),
+        help=meaning,
     )
 
 
@@ -74,26 +75,26 @@ _OPTIONS = (
         type=FILE,
         help="A table of floor, x, y, longitude and latitude, which ties floors to the Earth.",
     ),
-    _floor_option("--zones", "zones", FILE, "FILE", "GeoJSON, which replaces the floor's zones."),
+    _floor_option("--zones", "zones", _file, "FILE", "GeoJSON, which replaces the floor's zones."),
     _floor_option(
         "--zone-coordinates",
         "zone_coordinates",
-        click.Choice(get_args(ZoneCoordinates), case_sensitive=False),
+        functools.partial(_choice, get_args(ZoneCoordinates)),
         "KIND",
         "degrees, or survey for its x and y.  [default: told by the zones' size]",
     ),
-    _floor_option("--plan", "plans", FILE, "FILE", "A PNG or JPEG of the floor."),
+    _floor_option("--plan", "plans", _file, "FILE", "A PNG or JPEG of the floor."),
     _floor_option(
         "--plan-bounds",
         "plan_bounds",
-        _Edges(),
+        _bounds,
         "LEFT,BOTTOM,RIGHT,TOP",
         "The plan's edges in the survey's frame.  [default: the box of the control points]",
     ),
     _floor_option(
         "--remove",
         "removals",
-        click.Choice(get_args(Part), case_sensitive=False),
+        functools.partial(_choice, get_args(Part)),
         "PART",
         "Drop control-points, zones, plan or all, from one floor or from every floor.",
     ),

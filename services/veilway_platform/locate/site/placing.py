@@ -55,7 +55,7 @@ def check_place(
             f"the zones are over {FAR_METRES:,} m from the survey, as {zones[0].title} is at "
             f"{points[0].tolist()}: {advice}"
         )
-    # In the tangent plane, each zone would take a fit of its own.
+    # Each gap takes a fit of the control points, which is too slow for thousands of zones.
     strays = [zone.title for zone in _outermost(zones) if gap(_points([zone])) > FAR_METRES]
     return [f"these are over {FAR_METRES:,} m from the survey: {some(strays)}."] if strays else []
 

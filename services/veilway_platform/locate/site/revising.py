@@ -194,7 +194,8 @@ class _Draft:
         """A value with no label is for the `usual` floors, or else for all that are `possible`."""
         values: dict[FloorId, _Value] = {}
         labelled = [(label, value) for label, value in given if label is not None]
-        if len(given) - len(labelled) > 1:
+        unlabelled = [value for label, value in given if label is None]
+        if len(unlabelled) > 1:
             raise InputError("it is given twice with no floor: put FLOOR= in front of each")
         for label, value in labelled:
             floor_id = find_floor(self.surveyed, label)
@@ -203,12 +204,9 @@ class _Draft:
             if floor_id in values:
                 raise InputError(f"it is given twice for {floor_id}")
             values[floor_id] = value
-        for label, value in given:
-            if label is None:
-                if not possible:
-                    raise InputError(f"it takes {needed}")
-                values = dict.fromkeys(usual or possible, value) | values
-        return values
+        if unlabelled and not possible:
+            raise InputError(f"it takes {needed}")
+        return dict.fromkeys(usual or possible, unlabelled[0]) | values if unlabelled else values
 
 
 def _bare(floor_id: FloorId) -> Floor:

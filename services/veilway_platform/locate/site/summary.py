@@ -92,7 +92,10 @@ def _doubt_fit(fit: Fit, floor: Floor, surveyed: SurveyedFloor) -> list[str]:
             "a quarter turn to the left of x. A point off that line would settle it"
         )
     places = np.array([(point.x, point.y) for point in points])
-    if surveyed.units == "metres" and surveyed.metres_to(places, floor, on_earth=False) > FAR_METRES:
+    if (
+        surveyed.units == "metres"
+        and surveyed.metres_to(places, floor, on_earth=False) > FAR_METRES
+    ):
         doubts.append("the control points' x and y are far from the survey's: check their frame")
     return doubts
 
