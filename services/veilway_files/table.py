@@ -39,7 +39,9 @@ class Row(NamedTuple):
 
 
 class Table:
-    def __init__(self, path: Path, lines: Iterator[str], decimal: str | None) -> None:
+    def __init__(
+        self, path: Path, lines: Iterator[str], decimal: str | None, earlier: str | None = None
+    ) -> None:
         self.path = path
         self.names: list[str] = []
         """The header, or each column's number from 1."""
@@ -52,7 +54,7 @@ class Table:
         if all(row.is_blank for row in self.head):
             raise InputError(f"{path} is empty")
         cells = {cell for row in self.head for cell in row.cells}
-        self._mark = decimal or numbers.decimal_mark(cells)
+        self._mark = decimal or numbers.decimal_mark(cells) or earlier
         # Where a point groups thousands, spreadsheets separate with semicolons.
         self._points_are_decimal = separator != ";"
 
@@ -144,8 +146,10 @@ class Table:
 
 
 @contextmanager
-def open_table(path: Path, decimal: str | None = None) -> Iterator[Table]:
-    """`decimal` is the decimal mark, for a file that does not show it."""
+def open_table(
+    path: Path, decimal: str | None = None, earlier: str | None = None
+) -> Iterator[Table]:
+    """`decimal` is the file's decimal mark. `earlier` is another's, for one that shows none."""
     try:
         with path.open("rb") as raw:
             start = raw.peek(4)
@@ -153,7 +157,7 @@ def open_table(path: Path, decimal: str | None = None) -> Iterator[Table]:
                 raise InputError(f"{path} is a workbook or an archive: save the table as CSV")
             stream = gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
             with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-                yield Table(path, limited_lines(path, text), decimal)
+                yield Table(path, limited_lines(path, text), decimal, earlier)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     except (OSError, EOFError, zlib.error) as error:

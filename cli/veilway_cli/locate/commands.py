@@ -1,32 +1,27 @@
 """`veilway venue`."""
 
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import click
-from veilway_platform.locate.documents import Protocol, Quotas, RadioMap
-from veilway_platform.locate.surveys import accuracy
+from veilway_platform.locate.documents import Quotas
+from veilway_platform.locate.surveys import evaluating
+from veilway_platform.locate.surveys.changes import compare
 from veilway_platform.locate.surveys.columns import ReadOptions
-from veilway_platform.locate.surveys.importing import MapOptions, import_survey
 from veilway_platform.locate.surveys.reading import read_scans, require_match, require_places
+from veilway_platform.locate.surveys.recipes import Recipe
 
 from veilway_cli.api import Api, with_api
-from veilway_cli.locate.options import FILE, with_map_options, with_read_options
+from veilway_cli.locate.error_plot import draw_errors
+from veilway_cli.locate.export import export
+from veilway_cli.locate.floors import fetch_site, floors
+from veilway_cli.locate.importing import import_venue
+from veilway_cli.locate.kept import fetch_map, fetch_survey, protocol_of, recipe_of
+from veilway_cli.locate.options import FILE, forget_option, with_read_options
 from veilway_cli.names import name_argument
-from veilway_cli.terminal import (
-    advance,
-    json_option,
-    print_json,
-    print_table,
-    progress_bar,
-    say,
-    warn,
-)
+from veilway_cli.plots import plot_option
+from veilway_cli.terminal import json_option, print_json, print_table, say
 
-_coordinates_option = click.option(
-    "--coordinates", type=FILE, help="A row of x, y, floor and building for each scan."
-)
 _QUOTA = click.IntRange(0, 10**9)
 _LISTED = {
     "name": "Venue",
@@ -41,57 +36,9 @@ _LISTED = {
 }
 
 
-def _protocol(listed: dict[str, Any]) -> Protocol:
-    """A platform of release 1 names none."""
-    return "tiled" if listed.get("protocol") == "tiled" else "exact"
-
-
-@click.group()
+@click.group(commands=[import_venue, floors, export])
 def venue() -> None:
     """Manage venues and their radio maps."""
-
-
-@venue.command("import")
-@name_argument
-@click.argument("survey", type=FILE)
-@_coordinates_option
-@click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
-@with_map_options
-@with_read_options
-@json_option
-@with_api()
-def import_venue(
-    api: Api,
-    name: str,
-    survey: Path,
-    coordinates: Path | None,
-    dry_run: bool,
-    map_options: MapOptions,
-    read_options: ReadOptions,
-    as_json: bool,
-) -> None:
-    """Create or replace venue NAME from a Wi-Fi or beacon SURVEY, plain or gzipped."""
-    known = [] if dry_run else api.call("GET", "/venues").json()
-    was = {one["name"]: _protocol(one) for one in known}.get(name)
-    if map_options.exact is None:
-        map_options = replace(map_options, exact=was == "exact")
-    with progress_bar(is_fleeting=True) as bar:
-        task = bar.add_task("Reading", total=None)
-        scans = read_scans(survey, coordinates, read_options)
-        require_places(scans, "--coordinates")
-        result = import_survey(scans, map_options, advance(bar, task, "Trying tiles"))
-    stored, outcome = None, "Stored nothing."
-    if not dry_run:
-        protocol: Protocol = "exact" if map_options.exact else "tiled"
-        stored = api.call("PUT", f"/venues/{name}", content=result.map_json(protocol, was)).json()
-        other = "--tiled" if map_options.exact else "--exact"
-        outcome = f"Stored {name}, for {protocol} fixes: {other} changes that."
-    for line in [*result.report.lines, outcome]:
-        say(line, aside=as_json)
-    for warning in result.report.warnings:
-        warn(warning)
-    if as_json:
-        print_json({"venue": stored, **result.report.figures})
 
 
 @venue.command("list")
@@ -99,7 +46,7 @@ def import_venue(
 @with_api()
 def list_venues(api: Api, as_json: bool) -> None:
     """List the venues."""
-    venues = [one | {"protocol": _protocol(one)} for one in api.call("GET", "/venues").json()]
+    venues = [one | {"protocol": protocol_of(one)} for one in api.call("GET", "/venues").json()]
     if as_json:
         print_json(venues)
     else:
@@ -109,7 +56,9 @@ def list_venues(api: Api, as_json: bool) -> None:
 @venue.command()
 @name_argument
 @click.argument("scans", type=FILE)
-@_coordinates_option
+@click.option("--coordinates", type=FILE, help="A row of x, y, floor and building for each scan.")
+@plot_option
+@forget_option
 @with_read_options
 @json_option
 @with_api()
@@ -118,6 +67,8 @@ def evaluate(
     name: str,
     scans: Path,
     coordinates: Path | None,
+    plot: Path | None,
+    forget: bool,
     read_options: ReadOptions,
     as_json: bool,
 ) -> None:
@@ -125,19 +76,57 @@ def evaluate(
 
     This runs in the clear, so it is quick, and gives the same fixes as the exact protocol.
     For a tiled venue it uses the tiles, and simulates their noise.
+    --plot shows the error over each floor's plan.
     """
-    stored = api.call("GET", f"/venues/{name}/map", params={"tiles": True})
-    document = RadioMap.model_validate_json(stored.content)
-    tests = read_scans(scans, coordinates, read_options)
+    document = fetch_map(api, name, with_tiles=True)
+    kept = fetch_survey(api, name, with_scans=False)
+    recipe = Recipe() if forget else recipe_of(kept)
+    if remembered := recipe.in_words(read_options, None):
+        say(f"Using these from the last import, unless --forget: {remembered}", aside=as_json)
+    tests = read_scans(scans, coordinates, recipe.read_options(read_options))
     require_places(tests, "--coordinates")
     require_match(tests, document.access_points)
-    result = accuracy.evaluate(document, tests)
+    result = evaluating.evaluate(document, kept.radius if kept else None, tests)
+    error, expected = result.accuracy, kept.expected_error_m if kept else None
     if as_json:
-        print_json(asdict(result))
-        return
-    say(f"Error over {result.scans - result.refused:,} scans: {result}.")
-    if result.refused:
-        say(f"{result.refused:,} more scans hear nothing on the map.")
+        radii = {"mean_radius_m": result.mean_radius_m, "radius_coverage": result.radius_coverage}
+        print_json({**asdict(error), "expected_error_m": expected, **radii})
+    else:
+        say(f"Error over {error.scans - error.refused:,} scans: {error}.")
+        if error.refused:
+            say(f"{error.refused:,} more scans hear nothing on the map.")
+        if expected is not None:
+            say(f"Import expected {expected:.2f} m.")
+        if result.radius_coverage is not None:
+            say(
+                f"A fix's radius is {result.mean_radius_m:.1f} m on average, "
+                f"and holds the truth {result.radius_coverage:.0%} of the time."
+            )
+    if plot:
+        left_out = draw_errors(plot, document, fetch_site(api, name), tests.places, result.fixes)
+        but = f", without the {left_out:,} floors that have the least error" if left_out else ""
+        say(f"Saved the plot as {plot}{but}.", aside=as_json)
+
+
+@venue.command()
+@name_argument
+@json_option
+@with_api()
+def rollback(api: Api, name: str, as_json: bool) -> None:
+    """Give venue NAME the map before its last change, with that map's survey and options.
+
+    Control points, zones and plans stay as they are. A second rollback undoes the first.
+    """
+    before = fetch_map(api, name, with_tiles=False)
+    stored = api.call("POST", f"/venues/{name}/rollback").json()
+    changes = compare(before, fetch_map(api, name, with_tiles=False))
+    for line in [
+        *changes.lines,
+        f"{name} has its earlier map again. A second rollback undoes that.",
+    ]:
+        say(line, aside=as_json)
+    if as_json:
+        print_json({"venue": stored, "changes": changes.figures})
 
 
 @venue.command()

@@ -20,12 +20,14 @@ from veilway_platform.locate.surveys.reading import (
     require_places,
     require_same_width,
 )
+from veilway_platform.locate.surveys.recipes import Recipe
 from veilway_platform.locate.surveys.scans import Scans
 
 from veilway_cli.api import remote_options
 from veilway_cli.locate import sample
+from veilway_cli.locate.kept import store_survey
 from veilway_cli.locate.options import FILE, with_map_options, with_read_options
-from veilway_cli.locate.plot import draw
+from veilway_cli.locate.plot import draw, draw_walk
 from veilway_cli.locate.walk import Phone
 from veilway_cli.plots import plot_option
 from veilway_cli.stage import Stage, open_stage
@@ -75,6 +77,7 @@ def command(
     """Import a survey, and locate scans in it privately.
 
     Every scan gets a tiled fix, and a few an exact one beside it. With --exact, all get that alone.
+    The generated venue's scans are a walk, which is also tracked.
     """
     if survey and scans:
         surveyed = read_scans(survey, survey_coordinates, read_options)
@@ -87,13 +90,14 @@ def command(
     else:
         surveyed, tests = sample.generate()
     with open_stage(url, key, tenant) as stage:
-        result = _play(stage, surveyed, tests, quiet=as_json, **options)
+        result = _play(stage, surveyed, tests, is_walk=not survey, quiet=as_json, **options)
     if as_json:
         print_json(result)
 
 
 def play_sample(stage: Stage, plot: Path | None, *, quiet: bool) -> dict[str, object]:
-    return _play(stage, *sample.generate(), MapOptions(), None, _STOCKED, plot, quiet=quiet)
+    survey, walk = sample.generate()
+    return _play(stage, survey, walk, MapOptions(), None, _STOCKED, plot, is_walk=True, quiet=quiet)
 
 
 def _play(
@@ -105,20 +109,25 @@ def _play(
     stocked: int,
     plot: Path | None,
     *,
+    is_walk: bool,
     quiet: bool,
 ) -> dict[str, object]:
     with progress_bar(is_fleeting=True) as bar:
         importing = advance(bar, bar.add_task("Importing", total=None), "Trying tiles")
-        imported = import_survey(survey, map_options, importing)
+        imported = import_survey(survey, Recipe().map_options(map_options), importing)
     for line in imported.report.lines:
         say(line, aside=True)
     document, phone = imported.mapped.document, Phone(stage.device(), tests)
     signals = accuracy.listen(imported.mapped.compiled, tests, limit)
     plain = accuracy.locate_plain(imported.mapped.compiled, signals)
+    tracked: list[veilway.Fix] = []
     if map_options.exact:
         fixes = _play_exact(stage, imported, phone, plain, stocked, direct_limit=None)
     else:
-        fixes = _play_tiled(stage, imported, phone, signals)
+        name = _store(stage, imported, "tiled", len(plain))
+        fixes = _play_tiled(name, imported, phone, signals)
+        if is_walk:
+            tracked = phone.track(name, len(plain), sample.SECONDS_APART)
         _play_exact(stage, imported, phone, plain, stocked, _DIRECT_BESIDE_TILES)
 
     truths = tests.places[: len(plain)]
@@ -132,8 +141,14 @@ def _play(
             exact = accuracy.measure(truths, plain, document.units)
             how = "" if map_options.exact else " (computed in the clear)"
             say(f"Distance from the truth, exact{how}: {exact}.")
+        if tracked:
+            steadied = accuracy.measure(truths, [*map(_place, tracked)], document.units)
+            say(f"Distance from the truth, tracked: {steadied}.")
     if plot:
-        draw(plot, document, truths, places)
+        if tracked:
+            draw_walk(plot, truths, places, tracked)
+        else:
+            draw(plot, document, truths, places)
         say(f"Saved the plot as {plot}.", aside=quiet)
     return {
         "fixes": [fix and asdict(fix) for fix in fixes],
@@ -143,11 +158,11 @@ def _play(
 
 
 def _play_tiled(
-    stage: Stage, imported: Import, phone: Phone, signals: locate.Signals
+    name: str, imported: Import, phone: Phone, signals: locate.Signals
 ) -> list[veilway.Fix | None]:
     tiled_map = imported.tiling.compiled
     plain = accuracy.locate_plain(tiled_map, signals)
-    fixes = phone.walk_tiled(_store(stage, imported, "tiled", len(plain)), range(len(plain)))
+    fixes = phone.walk_tiled(name, range(len(plain)))
     for index, fix in fixes.items():
         if not (tiled_map.can_give(signals, index, fix.neighbours) if fix else not plain[index]):
             raise click.ClickException(f"scan {index}'s tiled fix is not one that its noise allows")
@@ -181,9 +196,10 @@ def _play_exact(
 def _store(stage: Stage, imported: Import, protocol: Protocol, scans: int) -> str:
     """Returns the name of a new venue, whose quotas have room for the scans."""
     name = stage.fresh_name()
-    stage.api.call("PUT", f"/venues/{name}", content=imported.map_json(protocol))
+    venue = stage.api.call("PUT", f"/venues/{name}", content=imported.map_json(protocol)).json()
     stage.cleanup.callback(stage.api.call, "DELETE", f"/venues/{name}")
-    quotas = dict.fromkeys(["fixes_per_device", "fixes_per_venue"], 2 * scans)
+    store_survey(stage.api, venue, imported, Recipe(), None)
+    quotas = dict.fromkeys(["fixes_per_device", "fixes_per_venue"], 3 * scans)
     stage.api.call("PUT", f"/venues/{name}/quotas", json=quotas)
     return name
 

@@ -1,6 +1,7 @@
 """The options of both `venue` and `demo locate`."""
 
 import functools
+import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,15 @@ from typing import Any
 import click
 from veilway_core import locate
 from veilway_platform.locate.surveys.columns import ReadOptions
-from veilway_platform.locate.surveys.importing import MapOptions
+from veilway_platform.locate.surveys.importing import DEFAULT_NEIGHBOURS, Grid, MapOptions
 
 from veilway_cli.api import Command
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+forget_option = click.option(
+    "--forget", is_flag=True, help="Use none of the options that the venue remembers."
+)
 
 _ROLES = {
     "x": "the first coordinate, or the longitude",
@@ -26,8 +31,22 @@ _ROLES = {
 }
 
 
+class _GridType(click.ParamType):
+    name = "grid"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Grid:
+        if value.lower() == "auto":
+            return "auto"
+        if value.lower() == "none":
+            return "none"
+        metres: float = click.FloatRange(0.01, 1e4).convert(value, param, ctx)
+        if math.isnan(metres):
+            self.fail(f"{value!r} is not a number of metres", param, ctx)
+        return metres
+
+
 def with_read_options(command: Command) -> Command:
-    """Adds an option for each field of `ReadOptions`, and passes them as `read_options`."""
+    """Adds the options for reading a survey, and passes them as `read_options`."""
 
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:
@@ -67,10 +86,8 @@ def with_map_options(command: Command) -> Command:
     @click.option(
         "--neighbours",
         "-k",
-        default=MapOptions.neighbours,
-        show_default=True,
         type=click.IntRange(1, locate.MAX_NEIGHBOURS),
-        help="The reference points that a fix averages.",
+        help=f"The reference points that a fix averages.  [default: {DEFAULT_NEIGHBOURS}]",
     )
     @click.option(
         "--max-access-points",
@@ -79,8 +96,9 @@ def with_map_options(command: Command) -> Command:
     )
     @click.option(
         "--grid",
-        type=click.FloatRange(0.01, 1e4),
-        help="Merge places into squares this many metres wide.",
+        type=_GridType(),
+        metavar="METRES|auto|none",
+        help="Merge places into squares this wide.  [default: auto for a new venue]",
     )
     @click.option(
         "--units",

@@ -12,6 +12,9 @@ _WIDTH, _DEPTH, _SPACING = 85.0, 30.0, 5.0
 _SCANS_PER_POINT, _TESTS = 3, 60
 _SENSITIVITY_DBM = -92
 
+SECONDS_APART = 2
+"""Of the walk's scans."""
+
 
 def generate() -> tuple[Scans, Scans]:
     """A survey, and scans from a walk round one floor. They are the same each time."""

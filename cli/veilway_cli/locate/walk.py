@@ -40,6 +40,15 @@ class Phone:
                 fixes[index] = self._locate(venue, index, "tiled" if fixes else "first_tiled")
         return fixes
 
+    def track(self, name: str, count: int, seconds_apart: float) -> list[veilway.Fix]:
+        """Takes the first scans for one walk. They are not tallied."""
+        tracker = self.client.venue(name).track()
+        with progress_bar() as bar:
+            return [
+                tracker.update(self.scans.scan(index), at=index * seconds_apart)
+                for index in bar.track(range(count), description="Tracked")
+            ]
+
     def walk_exact(
         self, name: str, indices: Sequence[int], stocked: set[int]
     ) -> dict[int, veilway.Fix | None]:

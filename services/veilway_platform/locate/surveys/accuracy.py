@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from veilway_core import locate
 
-from veilway_platform.locate.documents import RadioMap, Units
+from veilway_platform.locate.documents import Units
 from veilway_platform.locate.surveys.cells import Place
-from veilway_platform.locate.surveys.geometry import to_metres
+from veilway_platform.locate.surveys.geometry import distance
 from veilway_platform.locate.surveys.scans import Scans
 
 
@@ -39,7 +39,7 @@ class Accuracy:
 
 def measure(truths: Sequence[Place], fixes: Sequence[Place | None], units: Units) -> Accuracy:
     pairs = [(truth, fix) for truth, fix in zip(truths, fixes, strict=True) if fix]
-    errors = sorted(math.hypot(*to_metres(fix, truth, units)) for truth, fix in pairs)
+    errors = sorted(distance(fix, truth, units) for truth, fix in pairs)
 
     def hit_rate(field: str) -> float | None:
         labels = [(getattr(truth, field), getattr(fix, field)) for truth, fix in pairs]
@@ -77,10 +77,3 @@ def locate_plain(
 def locate_by_directory(tiled_map: locate.TiledMap, scans: locate.Signals) -> list[Place | None]:
     """What anyone who has the directory can tell, with no fix."""
     return [Place(*found) if found else None for found in tiled_map.locate_by_directory(scans)]
-
-
-def evaluate(document: RadioMap, scans: Scans) -> Accuracy:
-    """Locates scans from known places on a map, by its tiles if it has any."""
-    radio_map = document.compile()
-    protocol = locate.TiledMap(radio_map, document.tiles.compile()) if document.tiles else radio_map
-    return measure(scans.places, locate_plain(protocol, listen(radio_map, scans)), document.units)

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from veilway_files.formulas import unescape
 from veilway_files.table import Row, Table
 
 from veilway_platform.locate.documents import MAX_COORDINATE, MAX_LABEL_LENGTH
@@ -81,7 +82,7 @@ class Places:
     def _label(self, row: Row, column: int | None) -> str | None:
         if column is None or is_blank(row.cells[column]):
             return None
-        text = " ".join(row.cells[column].split())
+        text = unescape(" ".join(row.cells[column].split()))
         if len(text) > MAX_LABEL_LENGTH or not text.isprintable():
             raise self._table.fault(
                 row, column, f"is not plain text of up to {MAX_LABEL_LENGTH} characters"

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from veilway_files import InputError
+from veilway_files.formulas import unescape
 from veilway_files.table import Row, Table, plain
 from veilway_files.wording import some
 
@@ -29,6 +30,15 @@ _NUMBERED = re.compile(r"(wap|ap|mac|bssid|beacon|b|ble|wifi|rssi?)\d+")
 
 
 @dataclass(frozen=True)
+class Remembered:
+    """What an earlier import was told. Each part counts only for a file that it fits."""
+
+    columns: dict[str, str] = field(default_factory=dict)
+    decimal_mark: str | None = None
+    identifiers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class ReadOptions:
     """How to read a survey's files."""
 
@@ -38,6 +48,9 @@ class ReadOptions:
     not_heard: tuple[float, ...] = ()
     decimal_mark: str | None = None
     access_points: Path | None = None
+    whole_beacon_ids: bool = True
+    """Whether columns `major` and `minor` are part of a long table's identifiers."""
+    remembered: Remembered = field(default_factory=Remembered)
 
 
 def is_broadcast(name: str) -> bool:
@@ -52,10 +65,18 @@ def is_access_point(name: str) -> bool:
 def candidates(names: list[str], role: str, options: ReadOptions) -> list[int]:
     """The columns that could have `role`: the one that an option names, or the best group's."""
     keys = [plain(name) for name in names]
-    if wanted := options.columns.get(role):
+
+    def called(wanted: str) -> list[int]:
         exact = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
         return exact or [index for index, key in enumerate(keys) if key and key == plain(wanted)]
-    taken = {plain(name) for name in (*options.ignored, *options.columns.values())}
+
+    if wanted := options.columns.get(role):
+        return called(wanted)
+    remembered = options.remembered.columns
+    if role in remembered and (found := called(remembered[role])):
+        return found
+    named = *options.ignored, *options.columns.values(), *remembered.values()
+    taken = {plain(name) for name in named}
     for group in _USUAL[role]:
         usual = set(group.split()) - taken
         if found := [index for index, key in enumerate(keys) if key in usual]:
@@ -83,7 +104,7 @@ def find_roles(table: Table, options: ReadOptions, *, is_long: bool) -> dict[str
 
 def walk_of(row: Row, roles: dict[str, int]) -> list[str]:
     """The name of the row's walk, if the table has a column for it."""
-    return [row.cells[roles["walk"]].strip().casefold()] if "walk" in roles else []
+    return [unescape(row.cells[roles["walk"]].strip()).casefold()] if "walk" in roles else []
 
 
 def require_named(table: Table, options: ReadOptions, roles: dict[str, int]) -> None:

@@ -37,6 +37,11 @@ def to_metres(place: Place, origin: Place, units: Units) -> tuple[float, float]:
     return east * _METRES_PER_DEGREE * math.cos(math.radians(origin.y)), north * _METRES_PER_DEGREE
 
 
+def distance(place: Place, other: Place, units: Units) -> float:
+    """In metres, whatever their floors."""
+    return math.hypot(*to_metres(place, other, units))
+
+
 def _is_dense(points: list[tuple[float, float]]) -> bool:
     if len(points) < 2:
         return False

@@ -25,9 +25,14 @@ def rename(scans: Scans, path: Path) -> None:
         source = _column_with(table, lambda cell: identifier(cell) in keys)
         pairs = _in_order(table, scans) if source is None else _paired(table, source, keys, scans)
     unmapped = [name for index, name in enumerate(scans.names) if index not in pairs]
-    scans.names = [pairs.get(index, name) for index, name in enumerate(scans.names)]
+    scans.identifiers = {identifier(scans.names[index]): name for index, name in pairs.items()}
+    rename_as(scans, scans.identifiers)
     if unmapped:
         scans.notes.append(f"{path} does not name {some(unmapped)}.")
+
+
+def rename_as(scans: Scans, identifiers: dict[str, str]) -> None:
+    scans.names = [identifiers.get(identifier(name), name) for name in scans.names]
 
 
 def _paired(table: Table, source: int, keys: dict[str, int], scans: Scans) -> dict[int, str]:

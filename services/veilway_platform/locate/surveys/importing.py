@@ -1,26 +1,39 @@
 """Makes a venue's map from a survey, with a report of what that kept and what it should give."""
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Literal
 
 from veilway_core import locate
 from veilway_files import InputError
 from veilway_files.wording import size
 
-from veilway_platform.locate.documents import MAX_MAP_BYTES, Protocol, Tiles, Units
+from veilway_platform.locate.documents import MAX_MAP_BYTES, Protocol, Radius, Tiles, Units
 from veilway_platform.locate.surveys import mapping
 from veilway_platform.locate.surveys.geometry import tell_units
+from veilway_platform.locate.surveys.grids import candidate_grids, choose_grid
+from veilway_platform.locate.surveys.holdout import Holdout, exact_error
+from veilway_platform.locate.surveys.radius import calibrate
 from veilway_platform.locate.surveys.report import Report
 from veilway_platform.locate.surveys.scans import Scans
-from veilway_platform.locate.surveys.tiling import Progress, Tiling, choose_tiles, expected_exact
+from veilway_platform.locate.surveys.splits import Split, choose_split
+from veilway_platform.locate.surveys.tiling import Progress, Tiling, choose_tiles
+
+DEFAULT_NEIGHBOURS = 3
+
+# A larger map gets fewer trials, and fewer still where each is tiled several times over.
+_POINTS_IN_EXACT_TRIALS, _POINTS_IN_TILED_TRIALS = 40_000, 8_000
+
+Grid = float | Literal["auto", "none"]
 
 
 @dataclass(frozen=True)
 class MapOptions:
-    """How to turn a survey into a map."""
+    """How to turn a survey into a map. None stands for an option that was not given."""
 
-    neighbours: int = 3
+    neighbours: int | None = None
     max_access_points: int | None = None
-    grid: float | None = None
+    grid: Grid | None = None
     units: Units | None = None
     exact: bool | None = None
 
@@ -31,6 +44,8 @@ class Import:
 
     mapped: mapping.Mapped
     tiling: Tiling
+    grid: float | None
+    radius: Radius | None
     report: Report
 
     def map_json(self, protocol: Protocol, was: Protocol | None = None) -> bytes:
@@ -58,18 +73,46 @@ def import_survey(
             f"{survey.path} has {total:,} access points, and a venue takes "
             f"{locate.MAX_ACCESS_POINTS:,}: keep the strongest with --max-access-points"
         )
-    units = tell_units(survey.places, options.units)
-    groups = mapping.group_by_place(survey, units, options.grid)
+    units, report = tell_units(survey.places, options.units), Report()
+    neighbours = options.neighbours or DEFAULT_NEIGHBOURS
+    given = None if isinstance(options.grid, str) else options.grid
+    grids = candidate_grids(survey, units) if options.grid == "auto" else [given]
 
-    def build(count: int) -> mapping.Mapped:
+    @cache
+    def build(grid: float | None, count: int) -> mapping.Mapped:
+        groups = mapping.group_by_place(survey, units, grid)
         columns = mapping.strongest(survey, groups, count)
-        return mapping.build_map(survey, groups, columns, options.neighbours, units)
+        return mapping.build_map(survey, groups, columns, neighbours, units)
 
-    mapped, report = build(options.max_access_points or total), Report()
-    tiling = choose_tiles(survey, mapped, progress)
+    count = options.max_access_points or total
+    finest = build(grids[0], count)
+    holdout = Holdout(survey, finest)
+
+    def mean_error(grid: float | None, split: Split) -> float | None:
+        groups = list(mapping.group_by_place(survey, units, grid).values())
+        wanted = _POINTS_IN_EXACT_TRIALS // len(finest.groups)
+        return exact_error(holdout.trials(groups, split, wanted), units).mean_error_m
+
+    split = choose_split(survey, units, lambda split: mean_error(grids[0], split))
+    grid, errors = choose_grid(
+        grids[:1] if split.doubt else grids, lambda grid: mean_error(grid, split)
+    )
+    mapped = build(grid, count)
+    if mapped.document.access_points != finest.document.access_points:
+        holdout = Holdout(survey, mapped)
+
+    wanted = _POINTS_IN_TILED_TRIALS // len(mapped.groups)
+    trials = list(holdout.trials(mapped.groups, split, wanted))
+    tiling = choose_tiles(mapped, holdout.signals, trials, progress)
+    protocols = [trial.radio_map for trial in trials] if options.exact else tiling.trial_maps
+    radius = calibrate(survey, list(zip(trials, protocols, strict=True)), units)
+
     report.add_survey(survey, mapped)
+    report.add_grid(grid, errors, is_chosen=options.grid == "auto")
+    report.add_errors(split, tiling, radius, is_tiled=not options.exact)
     report.add_protocols(mapped, tiling, is_tiled=not options.exact)
     if len(mapped.document.access_points) < total:
-        whole = build(locate.MAX_ACCESS_POINTS)
-        report.add_unpruned(whole, expected_exact(survey, whole))
-    return Import(mapped, tiling, report)
+        whole = build(grid, locate.MAX_ACCESS_POINTS)
+        unpruned = Holdout(survey, whole).trials(whole.groups, split, wanted)
+        report.add_unpruned(whole, exact_error(unpruned, units))
+    return Import(mapped, tiling, grid, radius, report)

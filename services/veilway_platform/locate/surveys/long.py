@@ -1,14 +1,18 @@
 """Tables with a row per access point heard."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from veilway_core.locate import identifier
 from veilway_files import InputError
-from veilway_files.table import Table
+from veilway_files.formulas import unescape
+from veilway_files.table import Row, Table, plain
 
 from veilway_platform.locate.surveys.cells import Places, Signals, is_blank
 from veilway_platform.locate.surveys.columns import ReadOptions, walk_of
 from veilway_platform.locate.surveys.scans import Readings, Scans
+
+_MAX_BEACON_NUMBER = 65_535
 
 
 def read_long(table: Table, roles: dict[str, int], options: ReadOptions) -> Scans:
@@ -21,7 +25,10 @@ def read_long(table: Table, roles: dict[str, int], options: ReadOptions) -> Scan
     if places is None and scan_column is None:
         raise InputError(f"{table.path}: nothing groups its rows into scans: give --scan-column")
     scans = Scans(table.path, [])
-    used = set(roles.values())
+    numbers = _major_and_minor(table, roles["id"], options)
+    if numbers:
+        scans.notes.append(f"Named each beacon {table.names[roles['id']]}:major:minor.")
+    used = {*roles.values(), *numbers}
     scans.ignored = [name for index, name in enumerate(table.names) if name and index not in used]
 
     signals = Signals(table, (0, *options.not_heard))
@@ -29,7 +36,9 @@ def read_long(table: Table, roles: dict[str, int], options: ReadOptions) -> Scan
     groups: dict[object, Readings] = {}
     repeats = Counter[object]()
     for row in table.rows():
-        name, dbm = row.cells[roles["id"]], signals.read(row, roles["signal"])
+        name, dbm = unescape(row.cells[roles["id"]]), signals.read(row, roles["signal"])
+        if numbers and not is_blank(name):
+            name = ":".join([name.strip(), *_beacon_numbers(table, row, numbers)])
         place = places.read(row) if places else None
         if is_blank(name) and dbm is not None:
             raise table.fault(row, roles["id"], "names no access point")
@@ -49,6 +58,25 @@ def read_long(table: Table, roles: dict[str, int], options: ReadOptions) -> Scan
             heard[column] = max(dbm, heard.get(column, dbm))
         scans.count(1)
     return scans
+
+
+def _major_and_minor(table: Table, id_column: int, options: ReadOptions) -> list[int]:
+    """A venue's iBeacons mostly share a UUID, and these two columns tell them apart."""
+    skipped = {plain(name) for name in (*options.ignored, *options.columns.values())}
+    keys = ["" if plain(name) in skipped else plain(name) for name in table.names]
+    is_uuid = plain(table.names[id_column]).endswith("uuid")
+    if options.whole_beacon_ids and is_uuid and {"major", "minor"} <= set(keys):
+        return [keys.index("major"), keys.index("minor")]
+    return []
+
+
+def _beacon_numbers(table: Table, row: Row, columns: list[int]) -> Iterator[str]:
+    for column in columns:
+        if not is_blank(row.cells[column]):
+            value = table.number(row, column)
+            if value is None or not (value.is_integer() and 0 <= value <= _MAX_BEACON_NUMBER):
+                raise table.fault(row, column, f"is no whole number up to {_MAX_BEACON_NUMBER}")
+            yield str(int(value))
 
 
 def _shared_time(table: Table, roles: dict[str, int]) -> int | None:

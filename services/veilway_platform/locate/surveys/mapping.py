@@ -22,13 +22,9 @@ class Mapped:
     """The survey scans that went into each reference point."""
 
 
-def group_by_place(survey: Scans, units: Units, grid: float | None) -> dict[Place, list[int]]:
-    """The scans at each place, or in each square of `grid` metres, that heard something.
-
-    Places are sorted, so the order of the survey's rows changes nothing.
-    """
-    groups = defaultdict(list)
-    origin = min(survey.places, key=_order)
+def group_by_square(survey: Scans, units: Units, grid: float | None) -> list[list[int]]:
+    """The scans at each place, or in each square of `grid` metres, that heard something."""
+    groups, origin = defaultdict(list), survey.origin
     for index, place in enumerate(survey.places):
         if survey.readings[index]:
             cell = (
@@ -37,14 +33,18 @@ def group_by_place(survey: Scans, units: Units, grid: float | None) -> dict[Plac
                 else place[:2]
             )
             groups[*cell, *place[2:]].append(index)
+    return list(groups.values())
+
+
+def group_by_place(survey: Scans, units: Units, grid: float | None) -> dict[Place, list[int]]:
+    """Each group at its centre. Those are sorted, so the order of rows changes nothing."""
+    groups = group_by_square(survey, units, grid)
     if len(groups) > locate.MAX_REFERENCE_POINTS:
         raise InputError(
             f"{survey.path} has {len(groups):,} distinct places, and a venue takes "
             f"{locate.MAX_REFERENCE_POINTS:,}: merge near ones with --grid METRES"
         )
-    centred = {
-        centre([survey.places[index] for index in group]): group for group in groups.values()
-    }
+    centred = {centre([survey.places[index] for index in group]): group for group in groups}
     return {place: centred[place] for place in sorted(centred, key=_order)}
 
 

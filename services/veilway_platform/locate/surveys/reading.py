@@ -18,7 +18,7 @@ from veilway_platform.locate.surveys.columns import (
     require_named,
     walk_of,
 )
-from veilway_platform.locate.surveys.identifiers import rename
+from veilway_platform.locate.surveys.identifiers import rename, rename_as
 from veilway_platform.locate.surveys.long import read_long
 from veilway_platform.locate.surveys.scans import MAX_SCANS, Scans
 from veilway_platform.locate.surveys.wide import read_wide
@@ -27,7 +27,7 @@ from veilway_platform.locate.surveys.wide import read_wide
 def read_scans(path: Path, coordinates: Path | None, options: ReadOptions) -> Scans:
     """`coordinates` holds a row for each of the scans, if they have no places of their own."""
     places, walks = _read_places(coordinates, options) if coordinates else (None, [])
-    with open_table(path, options.decimal_mark) as table:
+    with open_table(path, options.decimal_mark, options.remembered.decimal_mark) as table:
         is_long = _name_columns(table, options)
         roles = find_roles(table, options, is_long=is_long) if table.has_header else {}
         if ("x" in roles) != ("y" in roles):
@@ -50,6 +50,8 @@ def read_scans(path: Path, coordinates: Path | None, options: ReadOptions) -> Sc
         scans.places, scans.walks = places, walks or scans.walks
     if options.access_points:
         rename(scans, options.access_points)
+    else:
+        rename_as(scans, options.remembered.identifiers)
     _check_names(scans)
     return scans
 
@@ -99,7 +101,7 @@ def _name_columns(table: Table, options: ReadOptions) -> bool:
 
 def _read_places(path: Path, options: ReadOptions) -> tuple[list[Place], list[str]]:
     """Each row's place, and its walk if the file names any."""
-    with open_table(path, options.decimal_mark) as table:
+    with open_table(path, options.decimal_mark, options.remembered.decimal_mark) as table:
         if not table.find_header(
             lambda names: has_roles(names, options, "x", "y") and not names[0].isdigit()
         ):

@@ -4,10 +4,13 @@ from dataclasses import asdict, dataclass, field
 
 from veilway_files.wording import size, some
 
+from veilway_platform.locate.documents import Radius
 from veilway_platform.locate.surveys.accuracy import Accuracy
 from veilway_platform.locate.surveys.columns import is_broadcast
 from veilway_platform.locate.surveys.mapping import Mapped
+from veilway_platform.locate.surveys.radius import MIN_FIXES
 from veilway_platform.locate.surveys.scans import Scans
+from veilway_platform.locate.surveys.splits import Split
 from veilway_platform.locate.surveys.tiling import Tiling
 
 
@@ -16,6 +19,8 @@ class Report:
     lines: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     figures: dict[str, object] = field(default_factory=dict)
+    expected_error_m: float | None = None
+    """None if the survey cannot tell."""
 
     def add_survey(self, survey: Scans, mapped: Mapped) -> None:
         document, total, lines = mapped.document, len(survey.names), self.lines
@@ -57,14 +62,49 @@ class Report:
             "warnings": self.warnings,
         }
 
+    def add_grid(
+        self, grid: float | None, errors: dict[float | None, float], *, is_chosen: bool
+    ) -> None:
+        if errors:
+            tried = ", ".join(f"{error:.2f} m with {_grid(one)}" for one, error in errors.items())
+            self.lines.append(
+                f"Chose {_grid(grid)}: the error on held-out scans is {tried}. --grid changes that."
+            )
+        elif grid and is_chosen:
+            self.lines.append(f"Chose {_grid(grid)}, so that the map fits. --grid changes that.")
+        self.figures["grid"] = grid
+
+    def add_errors(
+        self, split: Split, tiling: Tiling, radius: Radius | None, *, is_tiled: bool
+    ) -> None:
+        expected = tiling.tiled if is_tiled else tiling.exact
+        self.lines += [
+            f"Expected error, with {split.held_out} held out:",
+            f"  Tiled: {tiling.tiled}.",
+            f"  Exact: {tiling.exact}.",
+        ]
+        doubt = split.doubt
+        if radius is None:
+            doubt = f"fewer than {MIN_FIXES} scans could be held out and located: survey more"
+            self.lines.append(f"Import cannot tell the error, and fixes get no radius, as {doubt}.")
+        elif doubt:
+            self.lines.append(f"That and each fix's radius may be far off, as {doubt}.")
+        self.expected_error_m = None if doubt else expected.mean_error_m
+        self.figures |= {
+            "held_out": split.held_out,
+            "expected_error_m": self.expected_error_m,
+            "expected_error_doubt": doubt,
+            "expected": asdict(expected),
+            "expected_tiled": asdict(tiling.tiled),
+            "expected_exact": asdict(tiling.exact),
+            "expected_by_directory": asdict(tiling.by_directory),
+        }
+
     def add_protocols(self, mapped: Mapped, tiling: Tiling, *, is_tiled: bool) -> None:
         direct, stocked = mapped.compiled.direct_fix_bytes(), mapped.compiled.stocked_fix_bytes()
         tiled, directory = tiling.compiled.fix_bytes(), len(tiling.compiled.directory())
         count, width = len(tiling.tiles), tiling.tiles.width
         self.lines += [
-            f"Expected error, with {tiling.held_out} held out:",
-            f"  Tiled: {tiling.tiled}.",
-            f"  Exact: {tiling.exact}.",
             f"A tiled fix takes {size(tiled)}, with {count:,} tiles of {width} columns.",
             f"An exact fix takes {size(stocked)} from stock, and {size(direct)} with no stock.",
             _disclosure(tiling.by_directory, directory),
@@ -80,11 +120,6 @@ class Report:
                 "`locate`; --max-access-points or --grid can avoid that"
             )
         self.figures |= {
-            "held_out": tiling.held_out,
-            "expected": asdict(tiling.tiled if is_tiled else tiling.exact),
-            "expected_tiled": asdict(tiling.tiled),
-            "expected_exact": asdict(tiling.exact),
-            "expected_by_directory": asdict(tiling.by_directory),
             "tiles": count,
             "tile_width": width,
             "directory_bytes": directory,
@@ -99,6 +134,10 @@ class Report:
             f"With {count:,} access points, exact: {error}; {size(direct)} with no stock."
         )
         self.figures["unpruned"] = {"expected": asdict(error), "direct_fix_bytes": direct}
+
+
+def _grid(metres: float | None) -> str:
+    return f"a grid of {metres:g} m" if metres else "no grid"
 
 
 def _disclosure(error: Accuracy, directory_bytes: int) -> str:

@@ -17,7 +17,8 @@ Readings = dict[int, float]
 
 @dataclass
 class Scans:
-    path: Path
+    path: Path | str
+    """Or words, for scans that are not of one file."""
     names: list[str]
     readings: list[Readings] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)
@@ -29,7 +30,16 @@ class Scans:
     notes: list[str] = field(default_factory=list)
     widths: range | None = None
     """With no header: how many columns there could be, as blank ones at the end may not count."""
+    identifiers: dict[str, str] = field(default_factory=dict)
+    """What `--access-points` made of the file's own names."""
+    kept_origin: Place | None = None
+    """The origin from before a floor was replaced, so that the other floors' grids stay put."""
     _total: int = 0
+
+    @property
+    def origin(self) -> Place:
+        """Where grids start."""
+        return self.kept_origin or min(self.places, key=lambda place: place[:2])
 
     def count(self, readings: int) -> None:
         """Call this as the file is read, so that one over a limit is refused early."""

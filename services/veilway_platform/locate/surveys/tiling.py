@@ -8,15 +8,13 @@ from veilway_core import locate
 
 from veilway_platform.locate.surveys.accuracy import (
     Accuracy,
-    listen,
     locate_by_directory,
     locate_plain,
     measure,
 )
 from veilway_platform.locate.surveys.cells import Place
-from veilway_platform.locate.surveys.holdout import Holdout, Trial
+from veilway_platform.locate.surveys.holdout import Trial, exact_error
 from veilway_platform.locate.surveys.mapping import Mapped
-from veilway_platform.locate.surveys.scans import Scans
 
 Progress = Callable[[int, int], object]
 """Takes the units of work done, and those in all."""
@@ -40,7 +38,8 @@ class Tiling:
 
     tiles: locate.Tiles
     compiled: locate.TiledMap
-    held_out: str
+    trial_maps: list[locate.TiledMap]
+    """Each trial's map, with tiles of the same size."""
     exact: Accuracy
     tiled: Accuracy
     by_directory: Accuracy
@@ -51,9 +50,10 @@ class Tiling:
         return _loss(self.tiled, self.exact) <= 1
 
 
-def choose_tiles(survey: Scans, mapped: Mapped, progress: Progress) -> Tiling:
+def choose_tiles(
+    mapped: Mapped, signals: locate.Signals, trials: list[Trial], progress: Progress
+) -> Tiling:
     """The tiles with the fewest bytes that lose little, or else little more than the best do."""
-    holdout, signals = Holdout(survey, mapped), listen(mapped.compiled, survey)
     counts = [round(len(mapped.groups) / points) for points in _POINTS_PER_TILE]
     sizes, done = list(product(counts, _WIDTHS)), count(1)
 
@@ -62,18 +62,21 @@ def choose_tiles(survey: Scans, mapped: Mapped, progress: Progress) -> Tiling:
         tiler, cuts = locate.Tiler(rows, len(mapped.document.access_points)), []
         for size in sizes:
             cuts.append(tiler.tiles(*size))
-            progress(next(done), (len(holdout) + 1) * len(sizes))
+            progress(next(done), (len(trials) + 1) * len(sizes))
         return cuts
 
-    trials = [(trial, cut(trial.rows)) for trial in holdout.trials(signals)]
-    truths = [truth for trial, _ in trials for truth in trial.truths]
+    trial_cuts = [(trial, cut(trial.rows)) for trial in trials]
+    truths = [truth for trial in trials for truth in trial.truths]
+
+    def trial_maps(size: int) -> list[locate.TiledMap]:
+        return [locate.TiledMap(trial.radio_map, cuts[size]) for trial, cuts in trial_cuts]
 
     def error(size: int, locate_all: _Locator) -> Accuracy:
-        maps = ((locate.TiledMap(trial.radio_map, cuts[size]), trial) for trial, cuts in trials)
+        maps = zip(trial_maps(size), trials, strict=True)
         fixes = [fix for tiled_map, trial in maps for fix in locate_all(tiled_map, trial.scans)]
         return measure(truths, fixes, mapped.document.units)
 
-    exact = _exact_error([trial for trial, _ in trials], mapped)
+    exact = exact_error(trials, mapped.document.units)
     cuts = cut(signals.merged(mapped.groups)[0])
     maps = [locate.TiledMap(mapped.compiled, tiles) for tiles in cuts]
     costs = [tiled_map.fix_bytes() for tiled_map in maps]
@@ -83,18 +86,7 @@ def choose_tiles(survey: Scans, mapped: Mapped, progress: Progress) -> Tiling:
     bearable = max(_AIM, 1.25 * min(losses.values()))
     best = min((size for size in affordable if losses[size] <= bearable), key=costs.__getitem__)
     by_directory = error(best, locate_by_directory)
-    return Tiling(cuts[best], maps[best], holdout.parts, exact, errors[best], by_directory)
-
-
-def expected_exact(survey: Scans, mapped: Mapped) -> Accuracy:
-    trials = Holdout(survey, mapped).trials(listen(mapped.compiled, survey))
-    return _exact_error(list(trials), mapped)
-
-
-def _exact_error(trials: list[Trial], mapped: Mapped) -> Accuracy:
-    truths = [truth for trial in trials for truth in trial.truths]
-    fixes = [fix for trial in trials for fix in locate_plain(trial.radio_map, trial.scans)]
-    return measure(truths, fixes, mapped.document.units)
+    return Tiling(cuts[best], maps[best], trial_maps(best), exact, errors[best], by_directory)
 
 
 def _loss(tiled: Accuracy, exact: Accuracy) -> float:

@@ -1,0 +1,84 @@
+"""Which of a survey's scans to hold out together.
+
+A scan's neighbours in the same walk are far more like it than a user's scan will be. So whole walks
+are held out, or whole neighbourhoods if the survey has no walks that can test each other.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from veilway_platform.locate.documents import Units
+from veilway_platform.locate.surveys.geometry import to_metres
+from veilway_platform.locate.surveys.scans import Scans
+
+PARTS = 10
+
+_MIN_WALKS, _MIN_SCANS_PER_WALK = 5, 3
+
+# The sides of neighbourhoods, in metres.
+_SMALL, _MIDDLE, _LARGE = 4, 8, 12
+
+# Of the scans, this share must have another walk in their middle-sized neighbourhood.
+_MIN_OVERLAP = 1 / 3
+
+# How many times the error may grow from single places to middle-sized neighbourhoods, where scans
+# owe nothing to the one before. It is 1.2 on the Tampere survey, and about 2 on the mall's.
+_MOST_GROWTH = 1.35
+
+_ADVICE = "cover each area on two walks, make five or more, and name them in a column `walk`"
+
+
+@dataclass(frozen=True)
+class Split:
+    held_out: str
+    """What is held out, in words."""
+    keys: Sequence[Hashable]
+    """One for each scan. Scans with the same key are held out together."""
+    doubt: str | None = None
+    """Why the error on what is held out may be far from a user's."""
+
+
+def choose_split(survey: Scans, units: Units, mean_error: Callable[[Split], float | None]) -> Split:
+    squares = {side: _squares(survey, units, side) for side in (_SMALL, _MIDDLE, _LARGE)}
+    if _has_walks(survey) and _overlap(survey.walks, squares[_MIDDLE]) >= _MIN_OVERLAP:
+        return Split("whole walks", survey.walks)
+
+    places = Split("single places", survey.places)
+    splits = [
+        Split(f"neighbourhoods of {side} m", keys)
+        for side, keys in squares.items()
+        if len(set(keys)) >= PARTS
+    ]
+    is_standing = len(survey.places) >= 2 * len(set(survey.places))
+    if is_standing:
+        return splits[0] if splits else places
+    if not splits:
+        return Split(places.held_out, places.keys, f"the survey covers little ground: {_ADVICE}")
+    near, far = mean_error(places), mean_error(splits[:2][-1])
+    if near is None or far is None or far <= _MOST_GROWTH * near:
+        return splits[0]
+    doubt = f"the survey seems taken on the move, with no walks that test each other: {_ADVICE}"
+    return Split(splits[-1].held_out, splits[-1].keys, doubt)
+
+
+def _squares(survey: Scans, units: Units, side: float) -> list[Hashable]:
+    origin = survey.origin
+    return [
+        (*(math.floor(metres / side) for metres in to_metres(place, origin, units)), *place[2:])
+        for place in survey.places
+    ]
+
+
+def _has_walks(survey: Scans) -> bool:
+    walks = set(survey.walks)
+    return "" not in walks and _MIN_WALKS <= len(walks) <= len(survey.walks) / _MIN_SCANS_PER_WALK
+
+
+def _overlap(walks: list[str], squares: list[Hashable]) -> float:
+    """The share of scans whose square another walk crosses too."""
+    crossing = defaultdict(set)
+    for walk, square in zip(walks, squares, strict=True):
+        crossing[square].add(walk)
+    return sum(len(crossing[square]) > 1 for square in squares) / len(squares)
