@@ -1,5 +1,8 @@
 //! Collecting a survey: scans, and the places that the surveyor marks between them.
 
+#[cfg(test)]
+mod tests;
+
 use std::sync::Mutex;
 
 use veilway_protocols::locate::Place;
@@ -91,7 +94,9 @@ impl Recorder {
             floor: label("a floor", floor)?,
             building: label("a building", building)?,
         };
-        let (at, mut recording) = (scan::seconds(at)?, lock(&self.0));
+        // The clock is read under the lock, so that two threads' marks are in order.
+        let mut recording = lock(&self.0);
+        let at = scan::seconds(at)?;
         if (recording.current.marks.last()).is_some_and(|last| at < last.0) {
             let rule = "a mark's time is before the last one's: keep to one clock";
             return Err(Error::InvalidInput(rule.into()));
