@@ -40,6 +40,7 @@ pub struct Reading {
 }
 
 pending!(PendingFix, Located => Fix, Fix::from);
+pending!(PendingOptionalFix, Option<Located> => Option<Fix>, |found| found.map(Fix::from));
 pending!(PendingStock, usize => i32, |fixes| fixes as i32);
 
 #[uniffi::export]
@@ -65,6 +66,15 @@ impl Operation {
     ) -> Result<PendingFix> {
         self.start(|_| Ok(tracker.0.update(scan.into_iter().collect(), at)))
             .map(PendingFix)
+    }
+
+    fn update_or_skip(
+        &self,
+        tracker: &Tracker,
+        scan: HashMap<String, f64>,
+    ) -> Result<PendingOptionalFix> {
+        self.start(|_| Ok(tracker.0.update_or_skip(scan.into_iter().collect())))
+            .map(PendingOptionalFix)
     }
 
     fn prepare(&self, venue: &str, fixes: i64, batch: i64) -> Result<PendingStock> {

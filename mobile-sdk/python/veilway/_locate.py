@@ -21,7 +21,8 @@ class AsyncTracker:
     async def update(self, scan: Mapping[str, float], at: float | None = None) -> Fix:
         """As `Venue.locate`, but steadied by the scans before, and with zones entered and left.
 
-        Nothing is sent for a scan that equals the last, so the platform can tell when scans change.
+        Unless `cover_traffic` is true, a scan that equals the last is not sent, and the platform
+        can tell.
 
         Args:
             scan: Maps BSSIDs or beacon ids to dBm.

@@ -9,7 +9,7 @@ public struct Tracker: Sendable {
 
     /// As `Venue.locate`, but steadied by the scans before, and with zones entered and left.
     ///
-    /// Nothing is sent for a scan that equals the last, so the platform can tell when scans change.
+    /// Unless `coverTraffic` is true, a scan that equals the last is not sent, and the platform can tell.
     ///
     /// - Parameter at: When `scan` was taken, in seconds on any one clock, and not before the last scan. By default, now.
     public func update(_ scan: [String: Double], at: TimeInterval? = nil) async throws -> Fix {
@@ -18,9 +18,13 @@ public struct Tracker: Sendable {
 
     /// The fixes of `scans`. Of those that come while a fix is under way, only the newest is used.
     ///
-    /// It passes over a scan that hears nothing or meets an unavailable platform, and throws any other error.
+    /// It passes over a scan that hears nothing, or gets no usable answer, and throws any other error.
     public func follow<Scans: AsyncSequence & Sendable>(_ scans: Scans) -> Fixes where Scans.Element == [String: Double] {
         Fixes(tracker: self) { newest(of: scans) }
+    }
+
+    fileprivate func updateOrSkip(_ scan: [String: Double]) async throws -> Fix? {
+        try await driver.run { try $0.updateOrSkip(tracker: native.get(), scan: scan).result }.map(lift)
     }
 }
 
@@ -35,9 +39,7 @@ public struct Fixes: AsyncSequence, Sendable {
         public mutating func next() async throws -> Fix? {
             while let scan = try await scans?.next() {
                 do {
-                    return try await tracker.update(scan)
-                } catch let error as VeilwayError where error.cause == .nothingHeard || error.cause == .unavailable {
-                    continue
+                    if let fix = try await tracker.updateOrSkip(scan) { return fix }
                 } catch {
                     scans = nil
                     throw error

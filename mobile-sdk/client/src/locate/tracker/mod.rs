@@ -4,7 +4,8 @@
 //!
 //! A scan that equals the last sends nothing, so the platform can tell that it did. That must not
 //! depend on the layout or the answer, which the platform chooses. So whole scans are compared,
-//! and a scan counts as spent whether or not its answer gave a fix.
+//! and a scan counts as spent whether or not its answer gave a fix. For the same reason a
+//! stream goes on after an unusable answer: the platform can spoil the answers to chosen scans.
 
 mod dot;
 mod filter;
@@ -16,6 +17,7 @@ use std::sync::{Arc, Mutex};
 
 use veilway_protocols::locate::Fix;
 
+use super::session::Session;
 use super::site::Site;
 use super::{Located, Map, Venue, scan};
 use crate::{Error, Operation, Result, lock};
@@ -58,23 +60,41 @@ impl Venue {
 impl Tracker {
     /// Takes the next scan, and its time in seconds on any one clock. With none, it is now.
     pub fn update(&self, scan: Vec<(String, f64)>, at: Option<f64>) -> Operation<Located> {
-        let (walk, cover_traffic) = (self.walk.clone(), self.venue.cover_traffic);
+        let tracker = self.clone();
+        (self.venue).start(|session| async move { tracker.advance(&session, &scan, at).await })
+    }
+
+    /// As `update`, for a stream of scans. It gives no fix where the stream should go on without.
+    pub fn update_or_skip(&self, scan: Vec<(String, f64)>) -> Operation<Option<Located>> {
+        let tracker = self.clone();
         self.venue.start(|session| async move {
-            let (scan, at) = (scan::canonical(&scan)?, scan::seconds(at)?);
-            let known = lock(&walk).begin(&scan, at)?;
-            if let Some(answer) = known {
-                // An empty scan is the same each time, and silence would show the user to be away.
-                if cover_traffic == Some(true) || scan.is_empty() {
-                    Answer::of(session.locate(&scan, cover_traffic).await)?;
-                }
-                return lock(&walk).report(answer, at);
+            match tracker.advance(&session, &scan, None).await {
+                Err(Error::NothingHeard | Error::Unavailable(_) | Error::Protocol(_)) => Ok(None),
+                result => result.map(Some),
             }
-            let answer = Answer::of(session.locate(&scan, cover_traffic).await)?;
-            let mut walk = lock(&walk);
-            walk.take(&answer, at);
-            walk.last = Some((scan, answer.clone()));
-            walk.report(answer, at)
         })
+    }
+
+    async fn advance(
+        &self,
+        session: &Session,
+        scan: &[(String, f64)],
+        at: Option<f64>,
+    ) -> Result<Located> {
+        let (scan, cover_traffic) = (scan::canonical(scan)?, self.venue.cover_traffic);
+        let (at, known) = lock(&self.walk).begin(&scan, at)?;
+        if let Some(answer) = known {
+            // An empty scan is the same each time, and silence would show the user to be away.
+            if cover_traffic == Some(true) || scan.is_empty() {
+                Answer::of(session.locate(&scan, cover_traffic).await)?;
+            }
+            return lock(&self.walk).report(answer, at);
+        }
+        let answer = Answer::of(session.locate(&scan, cover_traffic).await)?;
+        let mut walk = lock(&self.walk);
+        walk.take(&answer, at);
+        walk.last = Some((scan, answer.clone()));
+        walk.report(answer, at)
     }
 }
 
@@ -91,8 +111,10 @@ impl Answer {
 }
 
 impl Walk {
-    /// Gives the last answer, if the scan has not changed.
-    fn begin(&mut self, scan: &[(String, f64)], at: f64) -> Result<Option<Answer>> {
+    /// Gives the scan's time, and the last answer if the scan has not changed.
+    fn begin(&mut self, scan: &[(String, f64)], at: Option<f64>) -> Result<(f64, Option<Answer>)> {
+        // The clock is read under the lock, so that two threads' times are in order.
+        let at = scan::seconds(at)?;
         if self.latest.is_some_and(|latest| at < latest) {
             return Err(Error::InvalidInput(
                 "a scan's time is before the last one's: keep to one clock".into(),
@@ -100,7 +122,7 @@ impl Walk {
         }
         self.latest = Some(at);
         let unchanged = self.last.as_ref().filter(|(last, _)| last == scan);
-        Ok(unchanged.map(|(_, answer)| answer.clone()))
+        Ok((at, unchanged.map(|(_, answer)| answer.clone())))
     }
 
     fn take(&mut self, answer: &Answer, at: f64) {
@@ -117,6 +139,7 @@ impl Walk {
         }
     }
 
+    /// `answer` must have been taken, so that a fix has left a dot.
     fn report(&mut self, answer: Answer, at: f64) -> Result<Located> {
         let (located, map) = match answer {
             Answer::Fix(located, map) => (located, map),

@@ -116,3 +116,14 @@ fn a_scan_whose_answer_was_unusable_is_not_sent_again() {
     }
     assert_eq!(phone.paths().len(), 1);
 }
+
+#[test]
+fn a_stream_goes_on_after_an_unusable_answer_and_ends_at_a_bad_scan() {
+    let mut phone = Phone::new();
+    let tracker = phone.client.venue("hall").unwrap().track();
+    let update = |dbm| tracker.update_or_skip(vec![("a".into(), dbm)]);
+    let result = phone.play(update(-60.0), [Fate::reply(200, "nonsense")]);
+    assert!(matches!(result, Ok(None)));
+    let result = phone.play(update(60.0), []);
+    assert!(matches!(result, Err(Error::InvalidInput(_))));
+}

@@ -11,7 +11,7 @@ public class Tracker internal constructor(private val driver: Driver, venue: Str
     /**
      * As [Venue.locate], but steadied by the scans before, and with zones entered and left.
      *
-     * Nothing is sent for a scan that equals the last, so the platform can tell when scans change.
+     * Unless `coverTraffic` is true, a scan that equals the last is not sent, and the platform can tell.
      *
      * @param at When [scan] was taken, in seconds on any one clock, and not before the last scan. By default, now.
      */
@@ -23,15 +23,10 @@ public class Tracker internal constructor(private val driver: Driver, venue: Str
     /**
      * The fixes of [scans]. Of those that come while a fix is under way, only the newest is used.
      *
-     * It passes over a scan that hears nothing or meets an unavailable platform, and throws any other error.
+     * It passes over a scan that hears nothing, or gets no usable answer, and throws any other error.
      */
     public fun follow(scans: Flow<Map<String, Number>>): Flow<Fix> = scans.conflate().mapNotNull { scan ->
-        try {
-            update(scan)
-        } catch (_: VeilwayException.NothingHeard) {
-            null
-        } catch (_: VeilwayException.Unavailable) {
-            null
-        }
+        val levels = scan.levels()
+        driver.run { updateOrSkip(native, levels)::result }?.lift()
     }
 }
