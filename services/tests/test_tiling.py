@@ -36,10 +36,10 @@ def report(veilway, *arguments):
 
 
 @pytest.mark.parametrize(
-    ("header", "held_out"), [("Walk ID", "whole walks"), ("note", "neighbourhoods of 8 m")]
+    ("header", "held_out"), [("Walk ID", "whole walks"), ("note", "neighbourhoods of 12 m")]
 )
 def test_the_expected_error_is_near_that_of_new_walks(veilway, header, held_out):
-    found = report(veilway, walks(40, 1, header))
+    found = report(veilway, walks(40, 1, header), "--grid", "none")
     real = json.loads(veilway("venue", "evaluate", "hall", walks(40, 2), "--json").stdout)
     assert found["held_out"] == held_out
     assert found["expected"]["mean_error_m"] == pytest.approx(real["mean_error_m"], rel=0.3)

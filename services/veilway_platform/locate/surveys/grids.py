@@ -1,6 +1,7 @@
 """Picks the grid that merges a survey's places, by the error on scans that were held out."""
 
 from collections.abc import Callable
+from functools import cache
 
 from veilway_core import locate
 
@@ -14,24 +15,30 @@ _LAST_RESORTS = (16.0, 32.0, 64.0)
 # A map this small is cheap already, and its survey too small to tell grids apart.
 _FEW_PLACES = 200
 
+# If the finest grid leaves this share of the places, they lie apart by plan. Holding one out then
+# leaves a hole that the real map lacks, which would flatter a coarse grid.
+_APART = 0.9
+
 # What a coarser grid may add to the least error.
 _MARGIN = 0.03
 
 
 def candidate_grids(survey: Scans, units: Units) -> list[float | None]:
     """Those that fit a venue, finest first. None merges nothing, and a grid must halve that."""
-    places = len(group_by_square(survey, units, None))
-    if places <= _FEW_PLACES:
+
+    @cache
+    def points(grid: float | None) -> int:
+        return len(group_by_square(survey, units, grid))
+
+    def within(most: int, grids: tuple[float, ...]) -> list[float | None]:
+        return [grid for grid in grids if points(grid) <= most]
+
+    places, limit = points(None), locate.MAX_REFERENCE_POINTS
+    if places > limit:
+        return within(limit, _METRES) or within(limit, _LAST_RESORTS)[:1] or [None]
+    if places <= _FEW_PLACES or points(_METRES[0]) > _APART * places:
         return [None]
-    fits = places <= locate.MAX_REFERENCE_POINTS
-    most = places // 2 if fits else locate.MAX_REFERENCE_POINTS
-
-    def small_enough(grids: tuple[float, ...]) -> list[float | None]:
-        return [grid for grid in grids if len(group_by_square(survey, units, grid)) <= most]
-
-    if fits:
-        return [None, *small_enough(_METRES)]
-    return small_enough(_METRES) or small_enough(_LAST_RESORTS)[:1] or [None]
+    return [None, *within(places // 2, _METRES)]
 
 
 def choose_grid(
