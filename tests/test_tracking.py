@@ -6,7 +6,8 @@ import httpx
 import numpy as np
 import pytest
 import veilway
-from shapely import box
+from pyproj import Proj
+from shapely import Point, box, transform
 from shapely.geometry import mapping
 from veilway_platform.settings import Settings
 
@@ -22,14 +23,18 @@ def access_point(x, floor):
     return f"{floor}-{x}"
 
 
-def zones(floor=1, **spans):
-    """A site whose zones each span the corridor between two values of x."""
+def zones(**spans):
+    """A site whose zones each span the first floor between two values of x."""
+    shapes = {name: box(left, -50, right, 50) for name, (left, right) in spans.items()}
+    return [{"floor": "1", "zones": collection(shapes), "zones_on_earth": False}]
+
+
+def collection(shapes):
     features = [
-        {"type": "Feature", "properties": {"name": name}, "geometry": mapping(box(a, -50, b, 50))}
-        for name, (a, b) in spans.items()
+        {"type": "Feature", "properties": {"name": name}, "geometry": mapping(shape)}
+        for name, shape in shapes.items()
     ]
-    collection = {"type": "FeatureCollection", "features": features}
-    return [{"floor": str(floor), "zones": collection, "zones_on_earth": False}]
+    return {"type": "FeatureCollection", "features": features}
 
 
 def names(found):
@@ -145,6 +150,37 @@ def test_a_changed_site_arrives_with_the_next_fix(operator, visitor):
     fix, _ = visitor.walk(9, 9)
     assert [names(fix.zones), names(fix.entered), names(fix.left)] == [["café"], ["café"], ["shop"]]
     assert visitor.steps() == ["query", "layout", "query"]
+
+
+def test_degrees_and_zones_agree_with_independent_libraries(operator):
+    """The frame is turned, and a kilometre wide. The second floor's zones are in degrees."""
+    projection = Proj(proj="aeqd", lon_0=-70.9, lat_0=-53.2, ellps="WGS84")
+
+    def to_earth(points):
+        return np.transpose(projection(*(points @ [[0.8, 0.6], [-0.6, 0.8]]).T, inverse=True))
+
+    ring = Point(500, 500).buffer(450) - Point(500, 500).buffer(300)
+    shapes = {"wing": box(0, 0, 1000, 400) - ring, "island": ring | Point(500, 500).buffer(200)}
+    on_earth = {name: transform(shape, to_earth) for name, shape in shapes.items()}
+    corners = np.array([[0, 0], [1000, 0], [0, 1000]])
+    fields = ("x", "y", "longitude", "latitude")
+    ties = [dict(zip(fields, row, strict=True)) for row in np.c_[corners, to_earth(corners)]]
+    points = np.random.default_rng(0).uniform(0, 1000, (40, 2))
+    dbm = np.where(np.eye(40), -50.0, NOT_HEARD)
+    park = Reference(map(str, range(40)), dbm, np.c_[points, np.arange(40) % 2], k=1)
+    operator.put_tiled_venue("park", park)
+    floors = [
+        {"floor": "0", "zones": collection(shapes), "zones_on_earth": False},
+        {"floor": "1", "zones": collection(on_earth), "zones_on_earth": True},
+    ]
+    operator.put_site("park", [floor | {"control_points": ties} for floor in floors])
+    venue, found = operator.client().venue("park"), set()
+    for point, degrees, heard in zip(points, to_earth(points), dbm, strict=True):
+        fix = venue.locate(park.scan(heard))
+        assert [fix.longitude, fix.latitude] == pytest.approx(degrees, abs=0.01 / 111_000)
+        assert names(fix.zones) == [one for one in shapes if shapes[one].contains(Point(point))]
+        found.add((fix.floor, *names(fix.zones)))
+    assert len(found) >= 6
 
 
 def test_requests_show_no_floor_no_zone_and_no_spoilt_answer(operator):
