@@ -136,6 +136,10 @@ def test_a_stray_zone_is_kept_and_named():
     revision = change(zones=(("F1", zones),))
     assert revision.figures["floors"][0]["zones"] == 3
     assert revision.warnings == ["z.json: these are over 1,000 m from the survey: feature 2 ('b')."]
+    [beside] = change(zones=(("F1", file("z.json", square(80, name="a"))),)).warnings
+    assert "30 m outside the survey" in beside
+    [empty] = change(zones=(("F1", file("z.json", collection())),)).warnings
+    assert "has no features" in empty
 
 
 @pytest.mark.parametrize(
@@ -184,8 +188,21 @@ def test_zones_in_degrees_take_control_points_unless_the_survey_is_in_degrees():
     in_degrees = radio_map("", units="degrees", places=[(25, 60), (25.001, 60.001)])
     revision = revise(Site(), SiteOptions(zones=zones), in_degrees)
     assert revision.lines == ["The floor: surveyed in degrees; 1 zone; no plan."]
+    assert "now in metres" in revise(revision.site, SiteOptions(), radio_map("")).warnings[0]
     with refused("in degrees already"):
         revise(Site(), SiteOptions(control_points=file("points.csv", CORNERS)), in_degrees)
+
+
+def test_a_zone_across_the_antimeridian_must_be_cut_there():
+    west, east = 179.9999, -179.9999
+    island = radio_map("", units="degrees", places=[(west, -17), (east, -16.9999)])
+    whole = feature("Polygon", [[[west, -17], [east, -17], [east, -16.9999]]], name="a")
+    with refused("feature 1 ('a'): it crosses longitude 180°"):
+        revise(Site(), SiteOptions(zones=((None, file("whole.json", whole)),)), island)
+    halves = [square(x, -17, 2**-14)["geometry"] for x in (180 - 2**-14, -180)]
+    cut = whole | {"geometry": {"type": "GeometryCollection", "geometries": halves}}
+    revision = revise(Site(), SiteOptions(zones=((None, file("cut.json", cut)),)), island)
+    assert revision.figures["floors"][0]["zones"] == 1 and not revision.warnings
 
 
 def test_a_plan_spans_the_control_points_or_the_bounds_that_were_given():

@@ -109,7 +109,10 @@ def with_site_options(command: Command) -> Command:
         site_options = SiteOptions(**{name: given.pop(name) for name in vars(SiteOptions())})
         command(*arguments, site_options=site_options, **given)
 
-    return functools.reduce(lambda inner, option: option(inner), reversed(_OPTIONS), run)
+    decorated: Command = run
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated
 
 
 def fetch_site(api: Api, name: str) -> Site:

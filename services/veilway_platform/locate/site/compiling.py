@@ -77,7 +77,7 @@ def _frame(floor: Floor, units: Units) -> Frame | None:
     if not floor.control_points:
         return None
     if units == "degrees":
-        raise InputError("the survey is in degrees already, so it takes no control points")
+        raise InputError("the survey is in degrees already: remove the control points")
     return fit_frame(floor.control_points).frame
 
 
@@ -94,10 +94,10 @@ def _zones(floor: Floor, units: Units, totals: _Totals) -> list[dict[str, Any]]:
         if units == "metres" and not floor.control_points:
             raise InputError(
                 "its zones are in longitude and latitude, which takes control points: give those, "
-                "or zones in the survey's frame, with `zones_on_earth` false"
+                "remove the zones, or give them in the survey's frame"
             )
         zones.require_degrees(found)
-    found.sort(key=lambda zone: zone.area(on_earth=floor.zones_on_earth))
+    found.sort(key=zones.Zone.area)
     return [
         {"name": zone.name, "properties": zone.properties, "polygons": zone.polygons}
         for zone in found

@@ -45,7 +45,10 @@ def read_zones(path: Path, floor_id: FloorId | None, floors: Collection[FloorId]
         features, guesses = collection["features"], []
         labels = [_label(features[zone.number - 1], floors) for zone in zones]
         if floor_id is None and any(labels) and any(one.floor for one in floors):
-            by_floor = _share_out(collection, zones, labels, floors)
+            try:
+                by_floor = _share_out(collection, zones, labels, floors)
+            except InputError as error:
+                raise InputError(f"{error}. --zones FLOOR=FILE puts all on one floor") from None
             guesses.append(f"{path}: each zone is on the floor that its properties name.")
         else:
             if floor_id is None:
@@ -63,6 +66,8 @@ def read_zones(path: Path, floor_id: FloorId | None, floors: Collection[FloorId]
         ],
     }
     warnings = [f"{path}: {doubt}: {some(titles)}." for doubt, titles in doubts.items() if titles]
+    if not features:
+        warnings.append(f"{path} has no features, so it gives {floor_id} no zones.")
     return ZonesFile(by_floor, guesses, warnings)
 
 

@@ -14,20 +14,20 @@ from veilway_platform.locate.site.zones import Zone, require_degrees
 # A zone is never 5 cm across, and never the 5 km of this many degrees.
 _DEGREES_ACROSS = 0.05
 FAR_METRES = 1_000
+_NEAR_METRES = 10
 
 
 def seem_on_earth(zones: list[Zone], surveyed: SurveyedFloor) -> bool:
     """By their size, as a small floor's metres are also valid degrees."""
     if surveyed.units == "degrees" or not zones:
         return True
-    sizes = (float(np.ptp(_points([zone]), axis=0).max()) for zone in zones)
-    return statistics.median(sizes) < _DEGREES_ACROSS
+    return statistics.median(map(_size, zones)) < _DEGREES_ACROSS
 
 
 def check_place(
     zones: list[Zone], floor: Floor, surveyed: SurveyedFloor, *, on_earth: bool
 ) -> list[str]:
-    """Refuses zones that are all far from the survey. Returns warnings if only some are."""
+    """Refuses zones that are all far from the survey. Returns warnings for lesser doubts."""
     if not zones:
         return []
     on_earth = on_earth or surveyed.units == "degrees"
@@ -55,6 +55,8 @@ def check_place(
             f"the zones are over {FAR_METRES:,} m from the survey, as {zones[0].title} is at "
             f"{points[0].tolist()}: {advice}"
         )
+    if gap(points) > _NEAR_METRES:
+        return [f"the zones lie {gap(points):,.0f} m outside the survey, so no fix reaches them."]
     # Each gap takes a fit of the control points, which is too slow for thousands of zones.
     strays = [zone.title for zone in _outermost(zones) if gap(_points([zone])) > FAR_METRES]
     return [f"these are over {FAR_METRES:,} m from the survey: {some(strays)}."] if strays else []
@@ -71,6 +73,12 @@ def box_of(points: list[ControlPoint]) -> Bounds | None:
 
 def _points(zones: list[Zone]) -> Array:
     return np.array([point for zone in zones for point in zone.points()])
+
+
+def _size(zone: Zone) -> float:
+    """The longer side of its box, which may lie across the antimeridian."""
+    xs, ys = _points([zone]).T
+    return float(max(np.ptp((xs - xs[0] + 180) % 360), np.ptp(ys)))
 
 
 def _outermost(zones: list[Zone], count: int = 50) -> list[Zone]:

@@ -50,6 +50,10 @@ def summarise(floor: Floor, surveyed: SurveyedFloor | None) -> Summary:
     if surveyed is None:
         remove = f"--remove {floor_id.label}=all"
         doubts = [f"the map has no such floor, so no fix lands on it. `{remove}` drops it"]
+    elif surveyed.units == "degrees" and fit:
+        doubts = ["the survey is now in degrees: give --remove control-points"]
+    elif surveyed.units == "metres" and zones and floor.zones_on_earth and not fit:
+        doubts = ["the survey is now in metres, so its zones in degrees take --control-points"]
     else:
         doubts = _doubt_fit(fit, floor, surveyed) if fit else []
         doubts += _doubt_plan(floor.plan, picture, surveyed) if floor.plan and picture else []
@@ -92,10 +96,7 @@ def _doubt_fit(fit: Fit, floor: Floor, surveyed: SurveyedFloor) -> list[str]:
             "a quarter turn to the left of x. A point off that line would settle it"
         )
     places = np.array([(point.x, point.y) for point in points])
-    if (
-        surveyed.units == "metres"
-        and surveyed.metres_to(places, floor, on_earth=False) > FAR_METRES
-    ):
+    if surveyed.metres_to(places, floor, on_earth=False) > FAR_METRES:
         doubts.append("the control points' x and y are far from the survey's: check their frame")
     return doubts
 

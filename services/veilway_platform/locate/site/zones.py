@@ -39,12 +39,9 @@ class Zone(NamedTuple):
     def points(self) -> Iterator[tuple[float, float]]:
         return (point for polygon in self.polygons for ring in polygon for point in ring)
 
-    def area(self, *, on_earth: bool) -> float:
+    def area(self) -> float:
         """In its own units, which is enough to order one floor's zones."""
-        return sum(
-            _area(outer, on_earth) - sum(_area(hole, on_earth) for hole in holes)
-            for outer, *holes in self.polygons
-        )
+        return sum(_area(outer) - sum(map(_area, holes)) for outer, *holes in self.polygons)
 
 
 class Zones(NamedTuple):
@@ -91,6 +88,10 @@ def require_degrees(zones: list[Zone]) -> None:
         for x, y in zone.points():
             if abs(x) > 180 or abs(y) > 90:
                 raise InputError(f"{zone.title}: [{x}, {y}] is not a longitude and a latitude")
+        # A device would take such an edge the long way round the Earth, as RFC 7946 does.
+        edges = (edge for polygon in zone.polygons for ring in polygon for edge in pairwise(ring))
+        if any(abs(start[0] - end[0]) > 180 for start, end in edges):
+            raise InputError(f"{zone.title}: it crosses longitude 180°: cut it in two there")
 
 
 def text_property(feature: dict[str, Any], *keys: str) -> str:
@@ -197,8 +198,6 @@ def _point(position: object) -> tuple[float, float]:
     return float(pair[0]), float(pair[1])
 
 
-def _area(ring: Ring, on_earth: bool) -> float:
+def _area(ring: Ring) -> float:
     offsets = [(x - ring[0][0], y - ring[0][1]) for x, y in ring]
-    if on_earth:
-        offsets = [(x - 360 * round(x / 360), y) for x, y in offsets]
     return abs(sum(x1 * y2 - x2 * y1 for (x1, y1), (x2, y2) in pairwise(offsets))) / 2
