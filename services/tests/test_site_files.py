@@ -10,6 +10,7 @@ from PIL import Image
 from veilway_files import InputError
 from veilway_platform.locate.documents import Bounds, RadioMap, Site
 from veilway_platform.locate.site import geojson, pictures
+from veilway_platform.locate.site.exporting import export_site
 from veilway_platform.locate.site.revising import SiteOptions, revise
 
 # At 60° north, 0.001° is 55.80 m eastwards and 111.41 m northwards.
@@ -253,6 +254,9 @@ def test_a_floor_that_leaves_the_map_keeps_its_files_until_they_are_removed():
     site = change(floors=("F1", "F2"), control_points=file("points.csv", CORNERS)).site
     kept = change(site)
     assert kept.site == site and "--remove F2=all" in kept.warnings[0]
+    _, exported = export_site(site, Path("out"), radio_map("F1"))
+    assert change(control_points=Path(exported)).site.floors == site.floors[:1]
+    assert "F2" in Path("out/not-on-the-map/control-points.csv").read_text()
     removed = change(site, removals=(("F2", "all"),))
     assert removed.site.floors == site.floors[:1] and not removed.warnings
     assert change(site, removals=((None, "control-points"),)).site == Site()

@@ -8,22 +8,35 @@ from pathlib import Path
 from pydantic_core import to_json
 from veilway_files import InputError
 
-from veilway_platform.locate.documents import Floor, Site
+from veilway_platform.locate.documents import Floor, RadioMap, Site
 from veilway_platform.locate.site import pictures
 from veilway_platform.locate.site.labels import FloorId
 from veilway_platform.locate.site.summary import bounds_in_words
+from veilway_platform.locate.site.surveyed import surveyed_floors
 
 _SUFFIXES = {pictures.PNG: "png", pictures.JPEG: "jpg"}
 
 
-def export_site(site: Site, folder: Path) -> list[str]:
-    """Returns the arguments that bring it all back. Their paths start with `folder`."""
+def export_site(site: Site, folder: Path, radio_map: RadioMap | None = None) -> list[str]:
+    """Returns the arguments that bring it back. Their paths start with `folder`.
+
+    Floors that `radio_map` lacks would be refused, so they go to a subfolder with no arguments.
+    """
+    if radio_map is None:
+        return _export(site.floors, folder)
+    surveyed = surveyed_floors(radio_map)
+    mapped = [one for one in site.floors if FloorId(one.floor, one.building) in surveyed]
+    _export([one for one in site.floors if one not in mapped], folder / "not-on-the-map")
+    return _export(mapped, folder)
+
+
+def _export(floors: list[Floor], folder: Path) -> list[str]:
     arguments: list[str] = []
-    if any(floor.control_points for floor in site.floors):
-        path = _write(folder / "control-points.csv", _control_points(site.floors))
+    if any(floor.control_points for floor in floors):
+        path = _write(folder / "control-points.csv", _control_points(floors))
         arguments += ["--control-points", path]
     stems: set[str] = set()
-    for floor in site.floors:
+    for floor in floors:
         label = FloorId(floor.floor, floor.building).label
         stem = _new_stem(label, stems)
         if floor.zones is not None:
