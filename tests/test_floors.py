@@ -12,6 +12,7 @@ from PIL import Image
 from shapely.geometry import mapping
 from veilway_cli.api import Api
 from veilway_cli.locate.floors import fetch_site, store_site
+from veilway_cli.locate.kept import fetch_map
 from veilway_files import InputError
 from veilway_platform.locate.documents import Site
 from veilway_platform.locate.site.exporting import export_site
@@ -149,9 +150,11 @@ def test_an_exported_site_comes_back_the_same(floors, operator, hall):
     )
     api = Api(operator.deployment.url, operator.key, None)
     site = fetch_site(api, "hall")
-    floors(*export_site(site, Path("out")), venue="copy")
+    radio_map = fetch_map(api, "hall", with_tiles=False)
+    floors(*export_site(site, Path("out"), radio_map), venue="copy")
     assert len(site.floors) == 5 and fetch_site(api, "copy") == site
-    assert fetch_site(api, "unknown") == Site() and export_site(Site(), Path("none")) == []
+    assert fetch_site(api, "unknown") == Site()
+    assert export_site(Site(), Path("none"), radio_map) == []
 
 
 def test_a_bad_option_is_named_and_changes_nothing(floors, operator, hall):

@@ -5,10 +5,12 @@ import gzip
 import json
 import math
 from collections import defaultdict
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 import pytest
+from veilway import NothingHeardError
 
 from infra.harness.operator import Operator
 from tests.test_real_surveys import DATA, tampere, ujiindoorloc
@@ -71,8 +73,10 @@ def test_the_mall_goes_from_walks_to_a_steady_dot_in_a_shop(embedded, veilway):
         venue = operator.client().venue("site")
         single = [[venue.locate(scan) for _, scan, _ in walk] for walk in walks]
         faint = [name for walk in walks for name, dbm in walk[0][1].items() if dbm <= -88]
-        on_map = {*operator.call("GET", "/venues/site/map")["access_points"]}
-        weak = [venue.locate({name: -94}) for name in faint[::20] if name in on_map]
+        weak = []
+        for name in faint[::20]:
+            with suppress(NothingHeardError):
+                weak.append(venue.locate({name: -94}))
 
         client, tracked, moved = operator.client("walker"), [], []
         venue = client.venue("site")
@@ -81,13 +85,14 @@ def test_the_mall_goes_from_walks_to_a_steady_dot_in_a_shop(embedded, veilway):
             tracked.append([])
             for at, scan, _ in walk:
                 tracked[-1].append(tracker.update(scan, at=at))
-                moved.append(client.traffic.sent + client.traffic.received)
+                moved.append(client.traffic.bytes_sent + client.traffic.bytes_received)
 
     single_error, tracked_error = (
         check(found, [fix for walk in fixes for fix in walk], truths) for fixes in (single, tracked)
     )
     single_step, tracked_step = (np.percentile(steps(fixes), 95) for fixes in (single, tracked))
     least = min(fix.accuracy for fix in weak)
+    print(f"{np.percentile([fix.accuracy for fix in weak], [5, 50])=}")
     print(f"{single_step=} {tracked_step=} {moved[299]=} {least=} {len(weak)=}")
     assert tracked_step <= 0.6 * single_step and tracked_error <= 1.02 * single_error
     assert moved[299] < 45_000_000, "ten minutes of scans two seconds apart"

@@ -61,12 +61,8 @@ def points(veilway, tmp_path_factory):
 def test_several_files_make_the_map_that_one_would(run, points):
     header, *rows = Path(survey("all.csv", FLOORS)).read_text().splitlines()
     Path("a.csv").write_text("\n".join([header, *rows[:20]]))
-    other = (
-        "\n".join([header.replace("x,y,floor", "X,Y,Floor"), *rows[20:]])
-        .replace(",", ";")
-        .replace("F2", "f2")
-    )
-    Path("b.csv").write_text(other)
+    other = "\n".join([header.replace("floor", "Level"), *rows[20:]])
+    Path("b.csv").write_text(other.replace(",", ";").replace("F2", "f2"))
     run("import", "one", "all.csv")
     assert run("import", "two", "a.csv", "b.csv")["scans"] == 36
     assert points("two") == points("one")

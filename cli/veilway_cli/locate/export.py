@@ -1,18 +1,15 @@
 """`veilway venue export`."""
 
-import csv
-import gzip
 import shlex
 from pathlib import Path
 
 import click
 from veilway_files import InputError
-from veilway_files.formulas import escape
 from veilway_platform.locate.documents import RadioMap
 from veilway_platform.locate.site.exporting import export_site
 from veilway_platform.locate.surveys.packing import unpack
 from veilway_platform.locate.surveys.recipes import Recipe
-from veilway_platform.locate.surveys.writing import write_long
+from veilway_platform.locate.surveys.writing import write_identifiers, write_survey
 
 from veilway_cli.api import Api, with_api
 from veilway_cli.locate.floors import fetch_site
@@ -44,15 +41,14 @@ def export(api: Api, name: str, folder: Path | None, as_json: bool) -> None:
         if kept:
             (folder / "options.json").write_text(recipe.model_dump_json(indent=2), encoding="utf-8")
         if recipe.identifiers:
-            _write_identifiers(recipe, folder / "access-points.csv")
+            write_identifiers(recipe.identifiers, folder / "access-points.csv")
         survey = folder.absolute() / "survey.csv.gz"
         if scans:
-            with gzip.open(survey, "wt", compresslevel=6, encoding="utf-8", newline="") as file:
-                write_long(scans, file)
+            write_survey(scans, survey)
     except OSError as error:
         raise InputError(f"{folder} cannot be written: {error.strerror}") from error
 
-    of_site = export_site(site, folder.absolute())
+    of_site = export_site(site, folder.absolute(), radio_map)
     if scans:
         words = ["import", name, str(survey), "--forget", *_arguments(recipe, radio_map), *of_site]
     else:
@@ -79,9 +75,3 @@ def _arguments(recipe: Recipe, radio_map: RadioMap) -> list[str]:
         *("--units", radio_map.units),
         "--tiled" if radio_map.tiles else "--exact",
     ]
-
-
-def _write_identifiers(recipe: Recipe, path: Path) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        pairs = ([*map(escape, pair)] for pair in recipe.identifiers.items())
-        csv.writer(file, lineterminator="\n").writerows([["column", "bssid"], *pairs])

@@ -31,18 +31,17 @@ _ROLES = {
 }
 
 
-class _GridType(click.ParamType):
-    name = "grid"
-
-    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> Grid:
-        if value.lower() == "auto":
-            return "auto"
-        if value.lower() == "none":
-            return "none"
-        metres: float = click.FloatRange(0.01, 1e4).convert(value, param, ctx)
-        if math.isnan(metres):
-            self.fail(f"{value!r} is not a number of metres", param, ctx)
-        return metres
+def _grid(context: click.Context, option: click.Parameter, text: str | None) -> Grid | None:
+    if text is None:
+        return None
+    if text.lower() == "auto":
+        return "auto"
+    if text.lower() == "none":
+        return "none"
+    metres: float = click.FloatRange(0.01, 1e4).convert(text, option, context)
+    if math.isnan(metres):
+        raise click.BadParameter(f"{text!r} is not a number of metres")
+    return metres
 
 
 def with_read_options(command: Command) -> Command:
@@ -96,7 +95,7 @@ def with_map_options(command: Command) -> Command:
     )
     @click.option(
         "--grid",
-        type=_GridType(),
+        callback=_grid,
         metavar="METRES|auto|none",
         help="Merge places into squares this wide.  [default: auto for a new venue]",
     )

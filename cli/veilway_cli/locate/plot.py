@@ -49,7 +49,7 @@ def draw_walk(
     with new_axes(path) as axes:
         for at, fix in enumerate(tracked):
             circle = Circle((fix.x, fix.y), fix.accuracy or 0, color="#0072b2", alpha=0.1, lw=0)
-            circle.set_label("its radius" if at == 0 else "")
+            circle.set_label("radius of a tracked fix" if at == 0 else "")
             axes.add_patch(circle)
         for label, places, style, colour in (
             ("true walk", truths, "--", "#404040"),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from veilway_files import InputError
+from veilway_files.formulas import unescape
 from veilway_files.table import Row, Table, open_table, plain
 from veilway_files.wording import some
 
@@ -98,7 +99,7 @@ def _number(table: Table, row: Row, column: int) -> float:
 
 def _floors_of(row: Row, columns: dict[str, int], floors: Collection[FloorId]) -> list[FloorId]:
     floor, building = (
-        row.cells[columns[role]].strip() if role in columns else None
+        unescape(row.cells[columns[role]].strip()) if role in columns else None
         for role in ("floor", "building")
     )
     if not any(one.building for one in floors):

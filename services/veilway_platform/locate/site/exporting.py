@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic_core import to_json
 from veilway_files import InputError
+from veilway_files.formulas import escape
 
 from veilway_platform.locate.documents import Floor, RadioMap, Site
 from veilway_platform.locate.site import pictures
@@ -17,13 +18,11 @@ from veilway_platform.locate.site.surveyed import surveyed_floors
 _SUFFIXES = {pictures.PNG: "png", pictures.JPEG: "jpg"}
 
 
-def export_site(site: Site, folder: Path, radio_map: RadioMap | None = None) -> list[str]:
+def export_site(site: Site, folder: Path, radio_map: RadioMap) -> list[str]:
     """Returns the arguments that bring it back. Their paths start with `folder`.
 
     Floors that `radio_map` lacks would be refused, so they go to a subfolder with no arguments.
     """
-    if radio_map is None:
-        return _export(site.floors, folder)
     surveyed = surveyed_floors(radio_map)
     mapped = [one for one in site.floors if FloorId(one.floor, one.building) in surveyed]
     _export([one for one in site.floors if one not in mapped], folder / "not-on-the-map")
@@ -58,7 +57,7 @@ def _control_points(floors: list[Floor]) -> bytes:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     writer.writerow(["x", "y", "longitude", "latitude", "floor", "building"])
     for floor in floors:
-        labels = [floor.floor or "", floor.building or ""]
+        labels = [escape(floor.floor or ""), escape(floor.building or "")]
         for point in floor.control_points:
             writer.writerow([point.x, point.y, point.longitude, point.latitude, *labels])
     return text.getvalue().encode()

@@ -20,7 +20,7 @@ _FEW_PLACES = 200
 _APART = 0.9
 
 # What a coarser grid may add to the least error.
-_MARGIN = 0.03
+_MARGIN = 0.05
 
 
 def candidate_grids(survey: Scans, units: Units) -> list[float | None]:

@@ -15,7 +15,8 @@ from veilway_platform.locate.surveys.scans import Scans
 
 def replace_floors(kept: Scans, new: Scans, labels: Sequence[str], units: Units) -> Scans:
     """`kept`, with the floors that `labels` name taken from `new`. They need not be in `kept`."""
-    new = _labelled(new, labels, _floors_of(kept))
+    known = _floors_of(kept)
+    new = _respelt(_labelled(new, labels, known), known)
     offered, chosen = _floors_of(new), set[FloorId]()
     for label in labels:
         if not (found := named_by(offered, label)):
@@ -25,8 +26,7 @@ def replace_floors(kept: Scans, new: Scans, labels: Sequence[str], units: Units)
         chosen |= set(found)
     if others := [one for one in offered if one not in chosen]:
         new.notes.append(f"Left out the scans on {listed(others)}, which --floor does not name.")
-    replaced = set(map(_key, chosen))
-    rest = _only(kept, lambda floor: _key(floor) not in replaced)
+    rest = _only(kept, lambda floor: floor not in chosen)
     new = _only(new, chosen.__contains__)
     if not rest.places:
         return new
@@ -37,6 +37,15 @@ def replace_floors(kept: Scans, new: Scans, labels: Sequence[str], units: Units)
 
 def _floors_of(survey: Scans) -> list[FloorId]:
     return list(dict.fromkeys(FloorId(*place[2:]) for place in survey.places))
+
+
+def _respelt(new: Scans, known: list[FloorId]) -> Scans:
+    """Apps and the venue's site know a floor by the spelling that it has."""
+    spellings = {_key(floor): floor for floor in known}
+    floors: dict[tuple[object, ...], FloorId] = {
+        floor: spellings.get(_key(floor), floor) for floor in _floors_of(new)
+    }
+    return replace(new, places=[Place(*place[:2], *floors[place[2:]]) for place in new.places])
 
 
 def _key(floor: FloorId) -> tuple[str, str]:

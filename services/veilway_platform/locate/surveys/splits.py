@@ -7,7 +7,7 @@ are held out, or whole neighbourhoods if the survey has no walks that can test e
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from veilway_platform.locate.documents import Units
 from veilway_platform.locate.surveys.geometry import to_metres
@@ -18,7 +18,7 @@ PARTS = 10
 _MIN_WALKS, _MIN_SCANS_PER_WALK = 5, 3
 
 # The sides of neighbourhoods, in metres.
-_SMALL, _MIDDLE, _LARGE = 4, 8, 12
+_TINY, _SMALL, _MIDDLE, _LARGE = 2, 4, 8, 12
 
 # Of the scans, this share must have another walk in their middle-sized neighbourhood.
 _MIN_OVERLAP = 1 / 3
@@ -41,26 +41,28 @@ class Split:
 
 
 def choose_split(survey: Scans, units: Units, mean_error: Callable[[Split], float | None]) -> Split:
-    squares = {side: _squares(survey, units, side) for side in (_SMALL, _MIDDLE, _LARGE)}
-    if _has_walks(survey) and _overlap(survey.walks, squares[_MIDDLE]) >= _MIN_OVERLAP:
+    places = Split("single places", survey.places)
+
+    def neighbourhoods(side: int) -> Split:
+        """Smaller ones if the survey has too few of that side."""
+        for smaller in (one for one in (_LARGE, _MIDDLE, _SMALL, _TINY) if one <= side):
+            if len(set(keys := _squares(survey, units, smaller))) >= PARTS:
+                return Split(f"neighbourhoods of {smaller} m", keys)
+        return places
+
+    if _has_walks(survey) and _overlap(survey, units) >= _MIN_OVERLAP:
         return Split("whole walks", survey.walks)
 
-    places = Split("single places", survey.places)
-    splits = [
-        Split(f"neighbourhoods of {side} m", keys)
-        for side, keys in squares.items()
-        if len(set(keys)) >= PARTS
-    ]
     is_standing = len(survey.places) >= 2 * len(set(survey.places))
-    if is_standing:
-        return splits[0] if splits else places
-    if not splits:
-        return Split(places.held_out, places.keys, f"the survey covers little ground: {_ADVICE}")
-    near, far = mean_error(places), mean_error(splits[:2][-1])
+    small = neighbourhoods(_SMALL)
+    if len(set(_squares(survey, units, _SMALL))) < PARTS:
+        doubt = f"the survey covers little ground: {_ADVICE}"
+        return small if is_standing else replace(small, doubt=doubt)
+    near, far = mean_error(places), mean_error(neighbourhoods(_MIDDLE))
     if near is None or far is None or far <= _MOST_GROWTH * near:
-        return splits[0]
+        return neighbourhoods(_TINY)
     doubt = f"the survey seems taken on the move, with no walks that test each other: {_ADVICE}"
-    return Split(splits[-1].held_out, splits[-1].keys, doubt)
+    return small if is_standing else replace(neighbourhoods(_LARGE), doubt=doubt)
 
 
 def _squares(survey: Scans, units: Units, side: float) -> list[Hashable]:
@@ -76,9 +78,9 @@ def _has_walks(survey: Scans) -> bool:
     return "" not in walks and _MIN_WALKS <= len(walks) <= len(survey.walks) / _MIN_SCANS_PER_WALK
 
 
-def _overlap(walks: list[str], squares: list[Hashable]) -> float:
-    """The share of scans whose square another walk crosses too."""
-    crossing = defaultdict(set)
-    for walk, square in zip(walks, squares, strict=True):
+def _overlap(survey: Scans, units: Units) -> float:
+    """The share of scans whose neighbourhood another walk crosses too."""
+    squares, crossing = _squares(survey, units, _MIDDLE), defaultdict(set)
+    for walk, square in zip(survey.walks, squares, strict=True):
         crossing[square].add(walk)
     return sum(len(crossing[square]) > 1 for square in squares) / len(squares)

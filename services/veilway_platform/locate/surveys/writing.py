@@ -1,6 +1,8 @@
-"""Writes a survey as a long table, which reads back as the same scans."""
+"""Writes a survey's tables, which read back as the same scans."""
 
 import csv
+import gzip
+from pathlib import Path
 from typing import TextIO
 
 from veilway_files.formulas import escape
@@ -10,7 +12,20 @@ from veilway_platform.locate.surveys.scans import Scans
 _NOT_HEARD = 100
 
 
-def write_long(survey: Scans, file: TextIO) -> None:
+def write_survey(survey: Scans, path: Path) -> None:
+    """As a gzipped long table."""
+    with gzip.open(path, "wt", compresslevel=6, encoding="utf-8", newline="") as file:
+        _write_long(survey, file)
+
+
+def write_identifiers(identifiers: dict[str, str], path: Path) -> None:
+    """As `--access-points` takes them."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        pairs = ([*map(escape, pair)] for pair in identifiers.items())
+        csv.writer(file, lineterminator="\n").writerows([["column", "bssid"], *pairs])
+
+
+def _write_long(survey: Scans, file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     # Text comes after a number, so that no row reads as a comment or a total.
     writer.writerow(["scan", "x", "y", "floor", "building", "walk", "bssid", "rssi"])
