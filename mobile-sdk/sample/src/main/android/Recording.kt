@@ -18,18 +18,25 @@ object Recording {
     private val latestCounts = MutableStateFlow("No scans yet.")
     private val latestNotice = MutableStateFlow("Mark where you stand, walk straight, and mark again.")
 
+    private var totals = "Nothing is marked yet."
+    private var scansSinceTotals = 0
+
     val counts: StateFlow<String> = latestCounts
 
     /** How the surveyor's last action went. */
     val notice: StateFlow<String> = latestNotice
 
-    fun add(scan: TimedScan) = change { recorder.add(scan.levels, scan.at) }
+    fun add(scan: TimedScan) = change {
+        recorder.add(scan.levels, scan.at)
+        latestCounts.value = "$totals Scans since: ${++scansSinceTotals}."
+    }
 
     fun mark(x: Double, y: Double, floor: String?, building: String?) {
         val at = secondsSinceBoot()
         change {
             recorder.mark(x, y, floor, building, at)
             tell("Marked %.2f, %.2f.".format(x, y))
+            count()
         }
     }
 
@@ -49,13 +56,15 @@ object Recording {
         latestNotice.value = message
     }
 
+    /** This writes the whole table, which is too much work for each scan. */
+    private fun count() {
+        val survey = recorder.survey()
+        totals = "${survey.scans} placed, ${survey.unplaced} unplaced, ${survey.repeated} repeated."
+        scansSinceTotals = 0
+        latestCounts.value = totals
+    }
+
     private fun change(work: () -> Unit) {
-        scope.launch {
-            runCatching {
-                work()
-                val survey = recorder.survey()
-                latestCounts.value = "${survey.scans} placed, ${survey.unplaced} unplaced, ${survey.repeated} repeated."
-            }.onFailure { tell("${it.message}") }
-        }
+        scope.launch { runCatching(work).onFailure { tell("${it.message}") } }
     }
 }
