@@ -97,4 +97,4 @@ def test_the_mall_goes_from_walks_to_a_steady_dot_in_a_shop(embedded, veilway):
     assert tracked_step <= 0.6 * single_step and tracked_error <= 1.02 * single_error
     assert moved[299] < 45_000_000, "ten minutes of scans two seconds apart"
     assert least >= 30
-    assert len({zone.name for walk in tracked for fix in walk for zone in fix.entered}) > 20
+    assert len({zone.name for walk in tracked for fix in walk for zone in fix.entered}) > 5

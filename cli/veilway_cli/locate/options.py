@@ -1,7 +1,6 @@
 """The options of both `venue` and `demo locate`."""
 
 import functools
-import math
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,8 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 forget_option = click.option(
     "--forget", is_flag=True, help="Use none of the options that the venue remembers."
 )
+
+_FINEST_GRID, _COARSEST_GRID = 0.01, 10_000
 
 _ROLES = {
     "x": "the first coordinate, or the longitude",
@@ -38,9 +39,9 @@ def _grid(context: click.Context, option: click.Parameter, text: str | None) -> 
         return "auto"
     if text.lower() == "none":
         return "none"
-    metres: float = click.FloatRange(0.01, 1e4).convert(text, option, context)
-    if math.isnan(metres):
-        raise click.BadParameter(f"{text!r} is not a number of metres")
+    metres: float = click.FLOAT(text, option, context)
+    if not _FINEST_GRID <= metres <= _COARSEST_GRID:
+        raise click.BadParameter(f"a grid is from {_FINEST_GRID} to {_COARSEST_GRID:,} metres")
     return metres
 
 

@@ -1,7 +1,7 @@
 //! A Kalman filter for someone on foot, whose velocity wanders and slowly fades.
 
 /// The deviation of the velocity along each axis, in metres a second.
-const SPEED: f64 = 1.6;
+const SPEED: f64 = 1.1;
 
 /// The seconds over which a velocity is forgotten.
 const MEMORY: f64 = 40.0;
