@@ -65,7 +65,7 @@ def mall():
     square = np.unique(squares, axis=0, return_inverse=True)[1]
     centres = np.array([places[square == at].mean(axis=0) for at in range(square.max() + 1)])
     reference = Reference(columns, dbm, centres[square])
-    return reference, *table(walks), [files[0], "--grid", 4], files[1:]
+    return reference, *table(walks), files[:1], files[1:]
 
 
 @pytest.mark.parametrize(
