@@ -82,7 +82,7 @@ def evaluate(
     kept = fetch_survey(api, name, with_scans=False)
     recipe = Recipe() if forget else recipe_of(kept)
     if remembered := recipe.in_words(read_options, None):
-        say(f"Using these from the last import, unless --forget: {remembered}", aside=as_json)
+        say(remembered, aside=as_json)
     tests = read_scans(scans, coordinates, recipe.read_options(read_options))
     require_places(tests, "--coordinates")
     require_match(tests, document.access_points)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from veilway_platform.locate.documents import Plan, RadioMap, Site
-from veilway_platform.locate.site.labels import FloorId, label_key, natural_order
+from veilway_platform.locate.site.labels import FloorId, natural_order
 from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.geometry import distance
 
@@ -23,8 +23,6 @@ MAX_PANELS = 24
 
 _PANEL_INCHES, _MAX_COLUMNS = 5.5, 4
 _PLAN_PIXELS = 1_200
-
-_Key = tuple[str, str]
 
 
 class _Scan(NamedTuple):
@@ -44,19 +42,20 @@ def draw_errors(
     from matplotlib.cm import ScalarMappable
     from matplotlib.colors import Normalize
 
-    scans: dict[_Key, list[_Scan]] = defaultdict(list)
+    scans: dict[tuple[str, str], list[_Scan]] = defaultdict(list)
     for truth, fix in zip(truths, fixes, strict=True):
         # Scans that name no floor or building go where their fixes do.
         if fix:
             floor, building = truth.floor or fix.floor, truth.building or fix.building
             truth = Place(truth.x, truth.y, floor, building)
         error = distance(fix, truth, radio_map.units) if fix else None
-        is_right = fix is None or fix.floor is None or _key(*fix[2:]) == _key(*truth[2:])
-        scans[_key(*truth[2:])].append(_Scan(truth, error, is_right))
+        key = FloorId(*truth[2:]).key
+        is_right = fix is None or fix.floor is None or FloorId(*fix[2:]).key == key
+        scans[key].append(_Scan(truth, error, is_right))
     surveyed = defaultdict(list)
     for point in radio_map.reference_points:
-        surveyed[_key(point.floor, point.building)].append((point.x, point.y))
-    plans = {_key(floor.floor, floor.building): floor.plan for floor in site.floors}
+        surveyed[FloorId(point.floor, point.building).key].append((point.x, point.y))
+    plans = {FloorId(floor.floor, floor.building).key: floor.plan for floor in site.floors}
 
     worst = sorted(scans, key=lambda key: -_mean_error(scans[key]))[:MAX_PANELS]
     shown = sorted(worst, key=lambda key: natural_order(FloorId(*scans[key][0].truth[2:])))
@@ -116,7 +115,3 @@ def _draw_plan(axes: "Axes", plan: Plan) -> None:
 def _mean_error(scans: list[_Scan]) -> float:
     errors = [scan.error for scan in scans if scan.error is not None]
     return statistics.fmean(errors) if errors else math.inf
-
-
-def _key(floor: str | None, building: str | None) -> _Key:
-    return label_key(floor), label_key(building)

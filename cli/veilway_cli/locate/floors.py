@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 import click
 from veilway_files import InputError
-from veilway_platform.locate.documents import Bounds, RadioMap, Site
+from veilway_platform.locate.documents import Bounds, Site
 from veilway_platform.locate.site.revising import Part, SiteOptions, ZoneCoordinates, revise
 from veilway_platform.locate.site.summary import bounds_in_words
 
 from veilway_cli.api import Api, Command, with_api
+from veilway_cli.locate.kept import fetch_map
 from veilway_cli.locate.options import FILE
 from veilway_cli.names import name_argument
 from veilway_cli.terminal import json_option, print_json, print_table, say, warn
@@ -145,7 +146,7 @@ def floors(api: Api, name: str, dry_run: bool, site_options: SiteOptions, as_jso
     What is not named stays as it is. The map does not change, so devices keep their stock.
     FLOOR is a floor as the survey names it, or BUILDING/FLOOR.
     """
-    radio_map = RadioMap.model_validate_json(api.call("GET", f"/venues/{name}/map").content)
+    radio_map = fetch_map(api, name, with_tiles=False)
     site = fetch_site(api, name)
     revision = revise(site, site_options, radio_map)
     if site_options:

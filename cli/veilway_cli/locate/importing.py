@@ -74,7 +74,7 @@ def import_venue(
     kept = fetch_survey(api, name, with_scans=bool(floors)) if known else None
     recipe = recipe_of(kept) if known and not forget else Recipe()
     if remembered := recipe.in_words(read_options, map_options):
-        say(f"Using these from the last import, unless --forget: {remembered}", aside=as_json)
+        say(remembered, aside=as_json)
     shaping = recipe.map_options(map_options)
     if shaping.exact is None:
         shaping = replace(shaping, exact=was == "exact")

@@ -22,6 +22,11 @@ class FloorId(NamedTuple):
         """As `FLOOR=` takes it. Empty for a survey that names no floors."""
         return "/".join(part for part in (self.building, self.floor) if part)
 
+    @property
+    def key(self) -> tuple[str, str]:
+        """The same for every spelling of one floor."""
+        return label_key(self.floor), label_key(self.building)
+
     def __str__(self) -> str:
         return f"floor {self.label}" if self.label else "the floor"
 

@@ -41,11 +41,12 @@ def check_place(
     def gap(points: Array) -> float:
         return surveyed.metres_to(points, floor, on_earth=on_earth)
 
-    if on_earth and gap(points) > FAR_METRES >= gap(points[:, ::-1]):
+    metres = gap(points)
+    if on_earth and metres > FAR_METRES >= gap(points[:, ::-1]):
         raise InputError("longitude and latitude seem to be swapped: GeoJSON has longitude first")
     if on_earth:
         require_degrees(zones)
-    if gap(points) > FAR_METRES:
+    if metres > FAR_METRES:
         advice = (
             "check the file, and any control points"
             if on_earth
@@ -55,8 +56,8 @@ def check_place(
             f"the zones are over {FAR_METRES:,} m from the survey, as {zones[0].title} is at "
             f"{points[0].tolist()}: {advice}"
         )
-    if gap(points) > _NEAR_METRES:
-        return [f"the zones lie {gap(points):,.0f} m outside the survey, so no fix reaches them."]
+    if metres > _NEAR_METRES:
+        return [f"the zones lie {metres:,.0f} m outside the survey, so no fix reaches them."]
     # Each gap takes a fit of the control points, which is too slow for thousands of zones.
     strays = [zone.title for zone in _outermost(zones) if gap(_points([zone])) > FAR_METRES]
     return [f"these are over {FAR_METRES:,} m from the survey: {some(strays)}."] if strays else []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from veilway_core.locate import identifier
 
 from veilway_platform.locate.documents import RadioMap
-from veilway_platform.locate.site.labels import FloorId, label_key, natural_order
+from veilway_platform.locate.site.labels import FloorId, natural_order
 
 _Point = tuple[float, float, frozenset[tuple[str, int]]]
 
@@ -19,7 +19,7 @@ class Changes:
 
 
 def compare(old: RadioMap, new: RadioMap) -> Changes:
-    spellings: dict[tuple[str, ...], FloorId] = {}
+    spellings: dict[tuple[str, str], FloorId] = {}
     after, before = _by_floor(new, spellings), _by_floor(old, spellings)
     lines: list[str] = []
     floors: dict[str, list[FloorId]] = {"added": [], "removed": [], "changed": [], "unchanged": []}
@@ -56,7 +56,7 @@ def compare(old: RadioMap, new: RadioMap) -> Changes:
 
 
 def _by_floor(
-    radio_map: RadioMap, spellings: dict[tuple[str, ...], FloorId]
+    radio_map: RadioMap, spellings: dict[tuple[str, str], FloorId]
 ) -> dict[FloorId, set[_Point]]:
     """A floor keeps the first spelling that `spellings` has seen."""
     names = [*map(identifier, radio_map.access_points)]
@@ -64,7 +64,5 @@ def _by_floor(
     for point in radio_map.reference_points:
         floor = FloorId(point.floor, point.building)
         signals = frozenset(zip((names[at] for at in point.columns), point.values, strict=True))
-        floors[spellings.setdefault((*map(label_key, floor),), floor)].add(
-            (point.x, point.y, signals)
-        )
+        floors[spellings.setdefault(floor.key, floor)].add((point.x, point.y, signals))
     return floors

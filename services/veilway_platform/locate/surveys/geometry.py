@@ -37,6 +37,12 @@ def to_metres(place: Place, origin: Place, units: Units) -> tuple[float, float]:
     return east * _METRES_PER_DEGREE * math.cos(math.radians(origin.y)), north * _METRES_PER_DEGREE
 
 
+def square_of(place: Place, origin: Place, units: Units, side: float) -> tuple[object, ...]:
+    """Which square of `side` metres it is in, and on which floor."""
+    east, north = to_metres(place, origin, units)
+    return math.floor(east / side), math.floor(north / side), place.floor, place.building
+
+
 def distance(place: Place, other: Place, units: Units) -> float:
     """In metres, whatever their floors."""
     return math.hypot(*to_metres(place, other, units))

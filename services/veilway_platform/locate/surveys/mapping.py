@@ -1,6 +1,5 @@
 """Turns a survey into a radio map."""
 
-import math
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -10,7 +9,7 @@ from veilway_files import InputError
 
 from veilway_platform.locate.documents import RadioMap, ReferencePoint, Units
 from veilway_platform.locate.surveys.cells import WEAKEST_DBM, Place
-from veilway_platform.locate.surveys.geometry import to_metres
+from veilway_platform.locate.surveys.geometry import square_of
 from veilway_platform.locate.surveys.scans import Scans
 
 
@@ -27,12 +26,7 @@ def group_by_square(survey: Scans, units: Units, grid: float | None) -> list[lis
     groups, origin = defaultdict(list), survey.origin
     for index, place in enumerate(survey.places):
         if survey.readings[index]:
-            cell = (
-                (math.floor(metres / grid) for metres in to_metres(place, origin, units))
-                if grid
-                else place[:2]
-            )
-            groups[*cell, *place[2:]].append(index)
+            groups[square_of(place, origin, units, grid) if grid else place].append(index)
     return list(groups.values())
 
 

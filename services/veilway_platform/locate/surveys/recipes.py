@@ -73,7 +73,7 @@ class Recipe(BaseModel):
         }
         return self.model_copy(update=changes)
 
-    def map_arguments(self, given: MapOptions) -> list[str]:
+    def _map_arguments(self, given: MapOptions) -> list[str]:
         """The remembered options of a map that are not `given`, as the command line has them."""
         values = {
             "--neighbours": None if given.neighbours else self.neighbours,
@@ -83,7 +83,7 @@ class Recipe(BaseModel):
         }
         return [word for flag, value in values.items() if value for word in (flag, _word(value))]
 
-    def read_arguments(self, given: ReadOptions) -> list[str]:
+    def _read_arguments(self, given: ReadOptions) -> list[str]:
         """The same for reading, but for the table of `--access-points`."""
         merged = self.read_options(given)
         pairs: list[tuple[str, object]] = [
@@ -96,12 +96,13 @@ class Recipe(BaseModel):
         return [word for flag, value in pairs for word in (flag, _word(value))]
 
     def in_words(self, read_options: ReadOptions, map_options: MapOptions | None) -> str:
-        """What is remembered and not given, or empty text."""
-        words = self.map_arguments(map_options) if map_options else []
-        words += self.read_arguments(read_options)
+        """A line on what is remembered and not given, or empty text."""
+        words = self._map_arguments(map_options) if map_options else []
+        words += self._read_arguments(read_options)
         if self.identifiers and not read_options.access_points:
             words.append("--access-points")
-        return shlex.join(words)
+        start = "Using these from the last import, unless --forget"
+        return f"{start}: {shlex.join(words)}" if words else ""
 
 
 def _word(value: object) -> str:

@@ -41,15 +41,11 @@ def _floors_of(survey: Scans) -> list[FloorId]:
 
 def _respelt(new: Scans, known: list[FloorId]) -> Scans:
     """Apps and the venue's site know a floor by the spelling that it has."""
-    spellings = {_key(floor): floor for floor in known}
+    spellings = {floor.key: floor for floor in known}
     floors: dict[tuple[object, ...], FloorId] = {
-        floor: spellings.get(_key(floor), floor) for floor in _floors_of(new)
+        floor: spellings.get(floor.key, floor) for floor in _floors_of(new)
     }
     return replace(new, places=[Place(*place[:2], *floors[place[2:]]) for place in new.places])
-
-
-def _key(floor: FloorId) -> tuple[str, str]:
-    return label_key(floor.floor), label_key(floor.building)
 
 
 def _labelled(new: Scans, labels: Sequence[str], known: list[FloorId]) -> Scans:

@@ -4,13 +4,13 @@ A scan's neighbours in the same walk are far more like it than a user's scan wil
 are held out, or whole neighbourhoods if the survey has no walks that can test each other.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from veilway_platform.locate.documents import Units
-from veilway_platform.locate.surveys.geometry import to_metres
+from veilway_platform.locate.surveys.geometry import square_of
 from veilway_platform.locate.surveys.scans import Scans
 
 PARTS = 10
@@ -42,20 +42,25 @@ class Split:
 
 def choose_split(survey: Scans, units: Units, mean_error: Callable[[Split], float | None]) -> Split:
     places = Split("single places", survey.places)
+    origin = survey.origin
+
+    @cache
+    def squares(side: int) -> Sequence[Hashable]:
+        return [square_of(place, origin, units, side) for place in survey.places]
 
     def neighbourhoods(side: int) -> Split:
         """Smaller ones if the survey has too few of that side."""
         for smaller in (one for one in (_LARGE, _MIDDLE, _SMALL, _TINY) if one <= side):
-            if len(set(keys := _squares(survey, units, smaller))) >= PARTS:
+            if len(set(keys := squares(smaller))) >= PARTS:
                 return Split(f"neighbourhoods of {smaller} m", keys)
         return places
 
-    if _has_walks(survey) and _overlap(survey, units) >= _MIN_OVERLAP:
+    if _has_walks(survey) and _overlap(survey.walks, squares(_MIDDLE)) >= _MIN_OVERLAP:
         return Split("whole walks", survey.walks)
 
     is_standing = len(survey.places) >= 2 * len(set(survey.places))
     small = neighbourhoods(_SMALL)
-    if len(set(_squares(survey, units, _SMALL))) < PARTS:
+    if len(set(squares(_SMALL))) < PARTS:
         doubt = f"the survey covers little ground: {_ADVICE}"
         return small if is_standing else replace(small, doubt=doubt)
     near, far = mean_error(places), mean_error(neighbourhoods(_MIDDLE))
@@ -65,22 +70,14 @@ def choose_split(survey: Scans, units: Units, mean_error: Callable[[Split], floa
     return small if is_standing else replace(neighbourhoods(_LARGE), doubt=doubt)
 
 
-def _squares(survey: Scans, units: Units, side: float) -> list[Hashable]:
-    origin = survey.origin
-    return [
-        (*(math.floor(metres / side) for metres in to_metres(place, origin, units)), *place[2:])
-        for place in survey.places
-    ]
-
-
 def _has_walks(survey: Scans) -> bool:
     walks = set(survey.walks)
     return "" not in walks and _MIN_WALKS <= len(walks) <= len(survey.walks) / _MIN_SCANS_PER_WALK
 
 
-def _overlap(survey: Scans, units: Units) -> float:
+def _overlap(walks: list[str], squares: Sequence[Hashable]) -> float:
     """The share of scans whose neighbourhood another walk crosses too."""
-    squares, crossing = _squares(survey, units, _MIDDLE), defaultdict(set)
-    for walk, square in zip(survey.walks, squares, strict=True):
+    crossing = defaultdict(set)
+    for walk, square in zip(walks, squares, strict=True):
         crossing[square].add(walk)
     return sum(len(crossing[square]) > 1 for square in squares) / len(squares)
