@@ -10,6 +10,7 @@ _GROUPED = re.compile(
 _CLEANED = str.maketrans({"−": "-", "–": "-", **dict.fromkeys(" \xa0\u202f'\u2019")})
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _UNIT = re.compile(r"(dbm|db|m|°)$")
+_FAILED = re.compile(r"#[a-z/0]+[!?]|#?n/?a|nan|null|[+-]?inf(inity)?", re.IGNORECASE)
 _MAX_LENGTH = 50
 
 
@@ -30,6 +31,11 @@ def readings(cell: str) -> dict[str, float]:
         mark = "." if grouped["group"] == "," else ","
         found[mark] = float(text.replace(grouped["group"], "").replace(",", "."))
     return found
+
+
+def is_failed(cell: str) -> bool:
+    """Whether the cell is what a spreadsheet or a program writes for a number that it lacks."""
+    return bool(_FAILED.fullmatch(cell.strip()))
 
 
 def _narrow(cell: str) -> str:

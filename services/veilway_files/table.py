@@ -1,17 +1,29 @@
 """Streams the rows of a delimited text file, plain or gzipped."""
 
-import csv
+import codecs
 import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from veilway_files import InputError, numbers
+from veilway_files.asides import Asides
+from veilway_files.delimited import (
+    SEPARATORS,
+    Row,
+    likeliest_separator,
+    named_separator,
+    split_rows,
+    used_width,
+)
+
+__all__ = ["Dropped", "Row", "Table", "limited_lines", "open_table", "plain"]
 
 MAX_CHARACTERS = 1_000_000_000
 MAX_LINES = 12_000_000
@@ -20,51 +32,62 @@ MAX_LINE_CHARACTERS = 1_000_000
 # The top of the file, from which its separator, decimal mark and header are told.
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 4_000_000
 _MAX_TITLE_ROWS = 50
-
-# A comma comes late, because a file with any earlier one may also have decimal commas.
-_SEPARATORS = "\t;|, "
-
-_FAILED = re.compile(r"#[a-z/0]+[!?]|#?n/?a|nan|null|[+-]?inf(inity)?", re.IGNORECASE)
-_SUMMARIES = {"total", "totals", "subtotal", "grand total", "sum", "average"}
+_ROWS_SHOWN = 5
 
 
-class Row(NamedTuple):
-    number: int
-    """The line, from 1, which is also the row that a spreadsheet shows."""
-    cells: list[str]
+@dataclass
+class Dropped:
+    """The rows that were left out for one reason."""
 
-    @property
-    def is_blank(self) -> bool:
-        return not any(map(str.strip, self.cells))
+    count: int = 0
+    rows: list[int] = field(default_factory=list)
+    """The numbers of the first few."""
+
+    def __str__(self) -> str:
+        listed = ", ".join(map(str, self.rows))
+        if self.count > len(self.rows):
+            listed += f" and {self.count - len(self.rows):,} more"
+        return f"row {listed}" if self.count == 1 else f"rows {listed}"
 
 
 class Table:
     def __init__(
-        self, path: Path, lines: Iterator[str], decimal: str | None, earlier: str | None = None
+        self,
+        path: Path,
+        lines: Iterator[str],
+        decimal: str | None,
+        earlier: str | None = None,
+        *,
+        encoding: str | None = None,
+        separator: str | None = None,
     ) -> None:
         self.path = path
         self.names: list[str] = []
         """The header, or each column's number from 1."""
         self.has_header = False
+        self.dropped: dict[str, Dropped] = {}
+        """By reason: title, comment, total, repeated header, empty, or a reader's own."""
         top = _top(lines)
-        separator = _separator(top)
-        self._rest = self._parse(chain(top, lines), separator)
+        self._encoding = encoding or "UTF-8"
+        self._separator = named_separator(separator) if separator else likeliest_separator(top)
+        self._rest = split_rows(path, chain(top, lines), self._separator)
         self.head = list(islice(self._rest, len(top)))
         """The first rows. Once the columns are named, it starts with the data."""
         if all(row.is_blank for row in self.head):
             raise InputError(f"{path} is empty")
         cells = {cell for row in self.head for cell in row.cells}
         self._mark = decimal or numbers.decimal_mark(cells) or earlier
-        # Where a point groups thousands, spreadsheets separate with semicolons.
-        self._points_are_decimal = separator != ";"
+        self._marks_that_mattered: set[str] = set()
+        self._header_row = 0
 
     def find_header(self, fits: Callable[[list[str]], object]) -> bool:
         """Takes the first row that `fits` as the header, and drops the titles above it."""
-        for index, row in enumerate(self.head[:_MAX_TITLE_ROWS]):
-            names = _stripped(row.cells)
+        for row in self.head[:_MAX_TITLE_ROWS]:
+            names = row.stripped
             if not row.is_blank and fits(names):
-                self.names, self.has_header = names, True
-                del self.head[: index + 1]
+                self.start_at(row)
+                self.names, self.has_header, self._header_row = names, True, row.number
+                del self.head[0]
                 return True
         return False
 
@@ -76,15 +99,18 @@ class Table:
             return False
         above = filled[: filled.index(first)]
         # A title fills a cell or two. A header names every column, but perhaps for an index.
-        if above and _filled(above[-1]) >= max(2, len(first.cells) - 1):
-            return self.find_header(_stripped(above[-1].cells).__eq__)
+        if above and above[-1].filled >= max(2, len(first.cells) - 1):
+            return self.find_header(above[-1].stripped.__eq__)
         # Blank rows just above the first numbers may be data too.
         self.start_at(self.head[self.head.index(above[-1]) + 1 if above else 0], len(first.cells))
         return True
 
     def start_at(self, row: Row, width: int | None = None) -> None:
         """For a table with no header, whose data begins with one of the `head` rows."""
-        del self.head[: self.head.index(row)]
+        index = self.head.index(row)
+        for title in self.head[:index]:
+            self.drop(title, "empty" if title.is_blank else "title")
+        del self.head[:index]
         self.names = [str(number + 1) for number in range(width or len(row.cells))]
 
     def rows(self, *, blanks: bool = False) -> Iterator[Row]:
@@ -92,30 +118,61 @@ class Table:
 
         `blanks` keeps rows that have every separator and nothing else.
         """
-        width, least = len(self.names), _used(self.names)
+        width, least = len(self.names), used_width(self.names)
+        asides = Asides(self.head, self.names)
         for row in chain(self.head, self._rest):
             cells = row.cells
             if row.is_blank:
                 if blanks and len(cells) == width:
                     yield row
-            elif self._is_aside(row):
-                continue
+                else:
+                    self.drop(row, "empty")
+            elif self._is_header(row):
+                self.drop(row, "repeated header")
+            elif reason := asides.reason(row):
+                self.drop(row, reason)
             elif len(cells) == width:
                 yield row
-            elif len(cells) >= least and _used(cells) <= width:
+            elif len(cells) >= least and used_width(cells) <= width:
                 yield Row(row.number, (cells + [""] * width)[:width])
             else:
                 sizes = f"it has {len(cells)} cells, and the table has {width} columns"
                 raise InputError(f"{self.path}, row {row.number}: {sizes}")
 
+    def drop(self, row: Row, reason: str) -> None:
+        """Counts a row that is left out. `reason` is a few words, such as "no end time"."""
+        dropped = self.dropped.setdefault(reason, Dropped())
+        dropped.count += 1
+        if len(dropped.rows) < _ROWS_SHOWN:
+            dropped.rows.append(row.number)
+
+    def notes(self) -> list[str]:
+        """How the file was read, in sentences. Ask once its rows have been read."""
+        word = SEPARATORS.get(self._separator)
+        separator = f"{word}s" if word else repr(self._separator)
+        header = f"its header in row {self._header_row}" if self.has_header else "no header"
+        notes = [f"Read {self.path} as {self._encoding}, separated by {separator}, with {header}."]
+        for mark in sorted(self._marks_that_mattered):
+            notes.append(f"Took the {'point' if mark == '.' else 'comma'} as the decimal mark.")
+        for reason, dropped in self.dropped.items():
+            rows = "1 row" if dropped.count == 1 else f"{dropped.count:,} rows"
+            notes.append(f"Dropped {rows} ({reason}): {dropped}.")
+        return notes
+
     def number(self, row: Row, column: int) -> float | None:
         """None if the cell is no number."""
         cell = row.cells[column]
-        usual = "." if self._points_are_decimal and "," not in cell else None
-        try:
-            return numbers.parse(cell, self._mark or usual)
-        except numbers.AmbiguousNumberError:
-            raise self.fault(row, column, "can be read two ways: give --decimal-mark") from None
+        # Where a point groups thousands, spreadsheets separate with semicolons.
+        usual = "." if self._separator != ";" and "," not in cell else None
+        found, mark = numbers.readings(cell), self._mark or usual
+        if len(set(found.values())) > 1:
+            if mark is None:
+                raise self.fault(row, column, "can be read two ways: give --decimal-mark")
+            self._marks_that_mattered.add(mark)
+            return found[mark]
+        if found.keys() == {","}:
+            self._marks_that_mattered.add(",")
+        return next(iter(found.values()), None)
 
     def fault(self, row: Row, column: int, problem: str) -> InputError:
         cell = row.cells[column].strip()
@@ -123,43 +180,40 @@ class Table:
         name = self.names[column][:40] or column + 1
         return InputError(f"{self.path}, row {row.number}, column {name}: {value} {problem}")
 
-    def _is_aside(self, row: Row) -> bool:
-        first = row.cells[0].strip()
-        if self.has_header and first == self.names[0] and _stripped(row.cells) == self.names:
-            return True
-        if first.rstrip(":").lower() in _SUMMARIES:
-            return True
-        is_lone = _filled(row) == 1 and not _FAILED.fullmatch(first)
-        return first.startswith("# ") or (first.startswith("#") and is_lone)
-
-    def _parse(self, lines: Iterator[str], separator: str) -> Iterator[Row]:
-        if separator == " ":
-            lines = (line.strip() for line in lines)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        try:
-            start = 1
-            for cells in reader:
-                yield Row(start, cells)
-                start = reader.line_num + 1
-        except csv.Error as error:
-            raise InputError(f"{self.path}, row {start}: a quote is left open ({error})") from None
+    def _is_header(self, row: Row) -> bool:
+        """A file that was appended to another may bring its byte order mark along."""
+        if not self.has_header or row.cells[0].lstrip("\ufeff").strip() != self.names[0]:
+            return False
+        return row.stripped[1:] == self.names[1:]
 
 
 @contextmanager
 def open_table(
-    path: Path, decimal: str | None = None, earlier: str | None = None
+    path: Path,
+    decimal: str | None = None,
+    earlier: str | None = None,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
 ) -> Iterator[Table]:
-    """`decimal` is the file's decimal mark. `earlier` is another's, for one that shows none."""
+    """`decimal` is the file's decimal mark. `earlier` is another's, for one that shows none.
+
+    Unless they are named, the encoding is UTF-8 and the separator is told from the file.
+    """
+    codec = _codec(encoding)
     try:
         with path.open("rb") as raw:
             start = raw.peek(4)
             if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise InputError(f"{path} is a workbook or an archive: save the table as CSV")
+            if start.startswith(codecs.BOM_UTF8) and codec != "utf-8-sig":
+                raise InputError(f"{path} is marked as UTF-8, and its `encoding` is {encoding}")
             stream = gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
-            with io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-                yield Table(path, limited_lines(path, text), decimal, earlier)
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+            with io.TextIOWrapper(stream, encoding=codec) as text:
+                lines = limited_lines(path, text, _undecoded(path, encoding))
+                yield Table(path, lines, decimal, earlier, encoding=encoding, separator=separator)
+    except UnicodeError:
+        raise InputError(_undecoded(path, encoding)) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
 
@@ -169,7 +223,8 @@ def plain(name: str) -> str:
     return re.sub(r"[(\[].*|[\W_]", "", name).casefold()
 
 
-def limited_lines(path: Path | str, text: IO[str]) -> Iterator[str]:
+def limited_lines(path: Path | str, text: IO[str], undecoded: str | None = None) -> Iterator[str]:
+    """`undecoded` is the refusal for text with NULs, as UTF-16 has when read as anything else."""
     total = 0
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         total += len(line)
@@ -180,8 +235,25 @@ def limited_lines(path: Path | str, text: IO[str]) -> Iterator[str]:
         if total > MAX_CHARACTERS or number > MAX_LINES:
             raise InputError(f"{path} is over the limit of 1 GB or {MAX_LINES:,} rows, unpacked")
         if "\0" in line:
-            raise InputError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
-        yield line
+            raise InputError(undecoded or f"{path} is not UTF-8 text: save it as CSV UTF-8")
+        yield line.removeprefix("\ufeff") if number == 1 else line
+
+
+def _codec(encoding: str | None) -> str:
+    try:
+        "".encode(name := codecs.lookup(encoding or "utf-8").name)  # Only a text codec does.
+    except (LookupError, ValueError):
+        raise InputError(
+            f"the `encoding` {encoding!r} is unknown: name one such as utf-8, cp1252 or utf-16"
+        ) from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _undecoded(path: Path, encoding: str | None) -> str:
+    return (
+        f"{path} is not {encoding or 'UTF-8'} text: name its `encoding`, such as cp1252 or "
+        "utf-16, or save it as CSV UTF-8"
+    )
 
 
 def _top(lines: Iterator[str]) -> list[str]:
@@ -193,32 +265,7 @@ def _top(lines: Iterator[str]) -> list[str]:
     return top
 
 
-def _separator(top: Sequence[str]) -> str:
-    """The first that is in most lines, outside quotes, or else the one that is in the most."""
-    bare = [re.sub(r'"[^"]*"', "q", line).strip(" \n") for line in top if line.strip()]
-    counts = {mark: sum(mark in line for line in bare) for mark in _SEPARATORS}
-    marks = _SEPARATORS.strip(" ")
-    common = [mark for mark in marks if 2 * counts[mark] > len(bare)]
-    likeliest = max(marks, key=counts.__getitem__)
-    if common or counts[likeliest] > 1:
-        return common[0] if common else likeliest
-    return " " if 2 * counts[" "] > len(bare) else likeliest if counts[likeliest] else ","
-
-
-def _used(cells: list[str]) -> int:
-    """The width up to the last cell that holds something."""
-    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)
-
-
-def _filled(row: Row) -> int:
-    return sum(map(bool, _stripped(row.cells)))
-
-
-def _stripped(cells: list[str]) -> list[str]:
-    return [cell.strip() for cell in cells]
-
-
 def _is_numeric(row: Row) -> bool:
     """A number that failed counts, so that its row is refused and not dropped as a title."""
-    found = (numbers.readings(cell) or _FAILED.fullmatch(cell.strip()) for cell in row.cells)
-    return 2 * sum(map(bool, found)) > _filled(row)
+    found = (numbers.readings(cell) or numbers.is_failed(cell) for cell in row.cells)
+    return 2 * sum(map(bool, found)) > row.filled
