@@ -14,6 +14,7 @@ use zeroize::Zeroizing;
 use super::link::Link;
 use super::{RunOptions, Session, triples};
 use crate::http::Platform;
+use crate::numbers::Spellings;
 use crate::{Error, Result, random};
 
 pub(super) struct Run {
@@ -52,9 +53,10 @@ impl Run {
         let Ask::Contacts(terms) = &self.terms().ask else {
             return Err(self.other_kind());
         };
-        let numbers = Numbers::parse(numbers, terms).map_err(Error::invalid_input)?;
-        let common = self.contacts(terms, &numbers).await?;
-        Ok(common.iter().map(|number| format!("+{number}")).collect())
+        let given = Numbers::parse(numbers, terms).map_err(Error::invalid_input)?;
+        let spellings = Spellings::new(given);
+        let common = self.contacts(terms, &spellings.offered(terms)).await?;
+        Ok(spellings.found(&common))
     }
 
     /// Each side works the product out for itself.

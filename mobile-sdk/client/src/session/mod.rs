@@ -114,7 +114,8 @@ impl Session {
         })
     }
 
-    /// Those of these E.164 numbers that the other side has too.
+    /// Those of these E.164 numbers that the other side has too, in whichever form.
+    /// A short code is never among them.
     pub fn common_numbers(
         &self,
         numbers: Vec<String>,
