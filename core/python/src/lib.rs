@@ -75,6 +75,7 @@ mod _native {
     #[pymodule_export]
     use super::locate::{
         BatchTerms, LocateRequest, LocateStep, RadioMap, encode, identifier, masks,
+        padded_identifier,
     };
     #[pymodule_export]
     use super::providers::{

@@ -334,3 +334,8 @@ pub fn encode(readings: Vec<(u16, f64)>) -> Fingerprint {
 pub fn identifier(text: &str) -> String {
     locate::identifier(text)
 }
+
+#[pyfunction]
+pub fn padded_identifier(text: &str) -> String {
+    locate::padded_identifier(text)
+}

@@ -17,6 +17,7 @@ from veilway_core._native import (
     identifier,
     masks,
     no_directory,
+    padded_identifier,
 )
 from veilway_core._native import LocateRequest as Request
 from veilway_core._native import LocateStep as Step
@@ -40,4 +41,5 @@ __all__ = [
     "identifier",
     "masks",
     "no_directory",
+    "padded_identifier",
 ]

@@ -80,17 +80,6 @@ pub(super) fn squared_length(fingerprint: &Fingerprint) -> u32 {
         .sum()
 }
 
-/// The form in which identifiers are compared: lower case, and a MAC address with colons.
-pub fn identifier(text: &str) -> String {
-    let text = text.trim().to_lowercase();
-    let digits: Vec<_> = text.chars().filter(|c| !":-.".contains(*c)).collect();
-    if digits.len() == 12 && digits.iter().all(char::is_ascii_hexdigit) {
-        Vec::from_iter(digits.chunks(2).map(String::from_iter)).join(":")
-    } else {
-        text
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -117,13 +106,5 @@ mod tests {
                 "{count}"
             );
         }
-    }
-
-    #[test]
-    fn spellings_of_one_identifier_agree() {
-        for text in ["A4-2B-B0-00-1F-0C", " a42b.b000.1f0c", "A42BB0001F0C"] {
-            assert_eq!(identifier(text), "a4:2b:b0:00:1f:0c");
-        }
-        assert_eq!(identifier("WAP-001"), "wap-001");
     }
 }

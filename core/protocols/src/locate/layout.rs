@@ -1,12 +1,13 @@
 //! The part of a map that devices get: everything but the signal strengths.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::identifiers::Columns;
 use super::selection::Selection;
-use super::{Fingerprint, MapVersion, Shape, Signals, identifier, signals};
+use super::{Fingerprint, MapVersion, Shape, Signals, signals};
 use crate::Result;
 use crate::error::require;
 
@@ -67,7 +68,7 @@ pub struct Fix {
 pub struct Venue {
     layout: Layout,
     shape: Shape,
-    columns: HashMap<String, u16>,
+    columns: Columns,
     selection: OnceLock<Arc<Selection>>,
 }
 
@@ -81,12 +82,7 @@ impl Venue {
                 format!("reference point {row} has a coordinate that is not finite")
             })?;
         }
-        let mut columns = HashMap::with_capacity(columns);
-        for (column, name) in (0..).zip(&layout.access_points) {
-            require(columns.insert(identifier(name), column).is_none(), || {
-                format!("access point {column} repeats an earlier one's identifier")
-            })?;
-        }
+        let columns = Columns::new(&layout.access_points)?;
         Ok(Self {
             layout,
             shape,
@@ -111,7 +107,7 @@ impl Venue {
     pub fn signals(&self, scan: &[(String, f64)]) -> Result<Signals> {
         let mut readings = BTreeMap::new();
         for (name, dbm) in measured(scan)? {
-            if let Some(&column) = self.columns.get(&identifier(name)) {
+            if let Some(column) = self.columns.find(name) {
                 let strongest = readings.entry(column).or_insert(*dbm);
                 *strongest = dbm.max(*strongest);
             }

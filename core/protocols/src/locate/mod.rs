@@ -19,6 +19,7 @@
 pub mod direct;
 mod draws;
 mod encoding;
+mod identifiers;
 mod layout;
 pub mod messages;
 pub mod platform;
@@ -29,9 +30,8 @@ pub mod stock;
 pub mod tiled;
 pub mod tiling;
 
-pub use encoding::{
-    Fingerprint, Signals, add_up, encode, fingerprint, identifier, signals, strength,
-};
+pub use encoding::{Fingerprint, Signals, add_up, encode, fingerprint, signals, strength};
+pub use identifiers::{identifier, padded_identifier};
 pub use layout::{Fix, Layout, MAX_SCAN_LENGTH, Place, Venue, measured};
 pub use radio_map::RadioMap;
 pub use shape::{MAX_ACCESS_POINTS, MAX_NEIGHBOURS, MAX_REFERENCE_POINTS, Shape};
