@@ -5,7 +5,7 @@ import re
 import tomllib
 from decimal import Decimal
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta
@@ -51,12 +51,30 @@ class Billing(_Section, frozen=True):
     directory: str
 
 
+class Columns(_Section, frozen=True):
+    """A trip log's columns, by their names. One left out is looked for, and "" means none."""
+
+    start: Annotated[str, Meta(pattern=r"\S")] | None = None
+    start_date: str | None = None
+    end: str | None = None
+    end_date: str | None = None
+    duration: str | None = None
+    latitude: str | None = None
+    longitude: str | None = None
+
+
 class Statistics(_Section, frozen=True):
     logs: list[str]
     partners: list[str]
     state_dir: str = "statistics"
     zone: str | None = None
     day_first: bool | None = None
+    columns: Columns = Columns()
+    duration_unit: Literal["milliseconds", "seconds", "minutes", "hours"] | None = None
+    decimal_mark: Literal[".", ","] | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    max_skipped_percent: Annotated[float, Meta(ge=0, le=100)] = 2
 
 
 class Config(_Section, frozen=True):

@@ -8,15 +8,17 @@ from pathlib import Path
 import click
 import msgspec
 from veilway_edge import FareError, Leg
-from veilway_edge.config import Config, read_config
+from veilway_edge.config import Config, Statistics, read_config
 from veilway_edge.fares import Tariff, quoted
 from veilway_edge.initial import create_node
 from veilway_edge.keys import add_key
 from veilway_edge.link import Link, LinkError
 from veilway_edge.node import Node
 from veilway_edge.provider import Loader
-from veilway_edge.statistics.tally import logged_trips
+from veilway_edge.statistics.report import check_log
+from veilway_edge.statistics.trips import find_logs
 from veilway_files import InputError
+from veilway_files.vectors import read_noted_vector
 from veilway_runtime import threshold
 from veilway_runtime.logs import configure_logs
 
@@ -66,7 +68,7 @@ def init(config: Path, **settings: str | None) -> None:
 @click.option("--offline", is_flag=True, help="Leave out the connection.")
 @_config_option
 def check(config: Path, offline: bool) -> None:
-    """Read the tariff, the keys and the trip logs, and test the connection."""
+    """Read the tariff, the keys, the vectors and the trip logs, and test the connection."""
     provider = Loader(config).load()
     lists = provider.pricer.catalogue().items()
     counts = [
@@ -81,12 +83,12 @@ def check(config: Path, offline: bool) -> None:
     if tariff := provider.pricer.tariff:
         _explain(tariff, provider.config)
     say(f"The signing key is {provider.keys[0].signing_key.hex()}.")
+    for file in provider.config.vectors.values():
+        for note in read_noted_vector(provider.folder / file).notes:
+            say(note)
     if settings := provider.config.statistics:
+        _explain_logs(settings, provider.folder)
         threshold.require_installed()
-        say(
-            "The logs have "
-            f"{sum(1 for _ in logged_trips(settings, provider.folder, 'UTC')):,} trips."
-        )
     if not offline:
         try:
             say(f"Connected as {Link(provider.config).name()}. Next: veilway edge")
@@ -111,6 +113,19 @@ def _explain(tariff: Tariff, config: Config) -> None:
                 f"legs are refused for the unknown field {quoted(field)}. "
                 "If it changes no fare, add it to `ignore_fields`."
             )
+
+
+def _explain_logs(settings: Statistics, folder: Path) -> None:
+    trips = 0
+    # Only a round brings the zone that `zone` defaults to.
+    for log in find_logs(settings, folder, "UTC"):
+        report = check_log(log)
+        for line in report.lines:
+            say(line)
+        for warning in report.warnings:
+            warn(warning)
+        trips += report.trips
+    say(f"The logs have {trips:,} trips.")
 
 
 @edge.command()

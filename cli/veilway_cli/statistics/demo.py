@@ -1,8 +1,5 @@
 """`veilway demo statistics`."""
 
-import glob
-import json
-from collections import Counter
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,7 +9,8 @@ import click
 import numpy as np
 from veilway_core import tasks
 from veilway_edge.config import Statistics
-from veilway_edge.statistics.tally import logged_trips
+from veilway_edge.statistics.report import check_log
+from veilway_edge.statistics.trips import Trip, find_logs
 from veilway_files import InputError
 from veilway_runtime import threshold
 
@@ -21,11 +19,33 @@ from veilway_cli.nodes import start_nodes
 from veilway_cli.plots import plot_option
 from veilway_cli.stage import Stage, open_stage
 from veilway_cli.statistics import sample
+from veilway_cli.statistics.options import as_toml, node_settings, set_option
 from veilway_cli.statistics.report import csv_option, finish
-from veilway_cli.terminal import json_option, print_json, say
+from veilway_cli.terminal import json_option, print_json, say, warn
 
 _CELLS_ACROSS = 30
 _SAMPLED_PLACES = 100_000
+
+
+class _Plain:
+    """The demo holds every log, and so can choose the terms from them and check the total."""
+
+    def __init__(self, zone: str) -> None:
+        try:
+            self._zone = ZoneInfo(zone)
+        except (KeyError, ValueError, OSError):
+            raise InputError(f"{zone} is no time zone") from None
+        self.days = set[date]()
+        self.trips_by_hour, self.seconds = [0] * 24, 0
+        self.places = list[tuple[float, float]]()
+
+    def add(self, trip: Trip) -> None:
+        start = trip.start.astimezone(self._zone)
+        self.days.add(start.date())
+        self.trips_by_hour[start.hour] += 1
+        self.seconds += trip.seconds
+        if trip.place and len(self.places) < _SAMPLED_PLACES:
+            self.places.append(trip.place)
 
 
 @click.command()
@@ -37,12 +57,15 @@ _SAMPLED_PLACES = 100_000
     help="The hours' time zone, and that of times with no offset.",
 )
 @click.option("--day-first/--month-first", default=None, help="For dates that do not show it.")
+@set_option
 @csv_option
 @plot_option
 @json_option
 @remote_options
 def command(
     logs: tuple[Path, ...],
+    day_first: bool | None,
+    assignments: tuple[str, ...],
     as_json: bool,
     url: str | None,
     key: str | None,
@@ -55,57 +78,55 @@ def command(
             "give three to ten trip logs: with two providers, each would learn the other's"
         )
     with open_stage(url, key, tenant) as stage:
-        result = _play(stage, list(logs) or sample.write(stage.folder()), quiet=as_json, **options)
+        nodes = node_settings(logs or sample.write(stage.folder()), day_first, assignments)
+        result = _play(stage, nodes, explain=bool(logs), quiet=as_json, **options)
     if as_json:
         print_json(result)
 
 
 def play_sample(stage: Stage, plot: Path | None, *, quiet: bool) -> dict[str, object]:
-    return _play(stage, sample.write(stage.folder()), "UTC", None, None, plot, quiet=quiet)
+    nodes = node_settings(sample.write(stage.folder()), None, [])
+    return _play(stage, nodes, "UTC", None, plot, explain=False, quiet=quiet)
 
 
 def _play(
     stage: Stage,
-    logs: list[Path],
+    nodes: list[Statistics],
     zone: str,
-    day_first: bool | None,
     csv_path: Path | None,
     plot: Path | None,
     *,
+    explain: bool,
     quiet: bool,
 ) -> dict[str, object]:
     threshold.require_installed()
-    patterns = [glob.escape(str(path.resolve())) for path in logs]
-    # The demo holds every log, and so can choose the terms from them and check the total.
-    days, hours, seconds, places = set[date](), Counter[int](), 0, list[tuple[float, float]]()
-    for pattern in patterns:
-        for trip in logged_trips(Statistics([pattern], [], day_first=day_first), Path(), zone):
-            start = trip.start.astimezone(ZoneInfo(zone))
-            days.add(start.date())
-            hours[start.hour] += 1
-            seconds += trip.seconds
-            if trip.place and any(trip.place) and len(places) < _SAMPLED_PLACES:
-                places.append(trip.place)
-    if not days:
+    plain = _Plain(zone)
+    for node in nodes:
+        (log,) = find_logs(node, Path(), zone)
+        report = check_log(log, plain.add)
+        if explain:
+            for line in report.lines:
+                say(line, aside=True)
+            for warning in report.warnings:
+                warn(warning)
+    if not plain.days:
         raise InputError("the logs have no trips")
 
-    order, prefix = (
-        "" if day_first is None else f"day_first = {json.dumps(day_first)}",
-        stage.fresh_name(),
-    )
+    prefix = stage.fresh_name()
     settings = {
-        f"{prefix}-{number}": (
-            'currency = "USD"\n[statistics]\npartners = ["*"]\nlogs = '
-            f"{json.dumps([pattern], ensure_ascii=False)}\n{order}"
-        )
-        for number, pattern in enumerate(patterns)
+        f"{prefix}-{number}": f'currency = "USD"\n{as_toml(node)}'
+        for number, node in enumerate(nodes)
     }
-    terms = {"providers": list(start_nodes(stage, settings)), "zone": zone, "grid": _grid(places)}
-    terms |= {"first_day": str(min(days)), "last_day": str(max(days))}
+    terms = {
+        "providers": list(start_nodes(stage, settings)),
+        "zone": zone,
+        "grid": _grid(plain.places),
+    }
+    terms |= {"first_day": str(min(plain.days)), "last_day": str(max(plain.days))}
     round_id = stage.api.call("POST", "/statistics", json=terms).json()["id"]
     stage.cleanup.callback(stage.api.call, "DELETE", f"/statistics/{round_id}")
     result = finish(stage.api, round_id, csv_path, plot, quiet=quiet)
-    if (result.trips_by_hour, result.seconds) != ([hours[hour] for hour in range(24)], seconds):
+    if (result.trips_by_hour, result.seconds) != (plain.trips_by_hour, plain.seconds):
         raise click.ClickException("the private totals differ from the plain ones")
     say("The totals equal those computed in the clear.", aside=quiet)
     return result.model_dump()

@@ -8,6 +8,8 @@
    One of a crafted ciphertext would expose its share.
 """
 
+from collections import Counter
+from itertools import chain
 from typing import get_args
 
 import msgspec
@@ -23,7 +25,8 @@ from veilway_edge.config import Statistics
 from veilway_edge.provider import Provider
 from veilway_edge.statistics import masks
 from veilway_edge.statistics.journal import Answered, Journal, open_journal
-from veilway_edge.statistics.tally import logged_trips, tally
+from veilway_edge.statistics.tally import tally
+from veilway_edge.statistics.trips import find_logs
 
 _PHASES = get_args(tasks.Phase)
 _KEY_BYTES = 32
@@ -104,7 +107,7 @@ def _state(
     if journal.had_other_roster():
         raise _RefusalError(Failure.OTHER_ROSTER)
     if task.phase == "commit":
-        vector = tally(logged_trips(settings, provider.folder, task.terms.zone), task.terms)
+        vector = _tally_logs(provider, settings, task.terms)
         share, secret = threshold.run("share", round_name(task.terms), []).objects
         mask_secret = masks.new_mask_secret()
         share = masks.with_mask_key(share, mask_secret)
@@ -114,6 +117,19 @@ def _state(
     if state is None or state.terms != task.terms:
         raise _RefusalError(Failure.BAD_TERMS)
     return state
+
+
+def _tally_logs(provider: Provider, settings: Statistics, terms: RoundTerms) -> list[int]:
+    logs = find_logs(settings, provider.folder, terms.zone)
+    vector = tally(chain.from_iterable(logs), terms)
+    _log.info(
+        "read the trip logs",
+        logs=len(logs),
+        trips=sum(log.counts.trips for log in logs),
+        placed=sum(log.counts.placed for log in logs),
+        dropped=dict(sum((log.counts.dropped for log in logs), Counter[str]())),
+    )
+    return vector
 
 
 def _answer(

@@ -1,33 +1,15 @@
 """A provider's own trips and seconds, by hour and by cell."""
 
-import glob
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
 from veilway_core.tasks import HOURS, Grid, RoundTerms
 from veilway_files import InputError
 
-from veilway_edge.config import Statistics
-from veilway_edge.statistics.trips import Trip, read_trips
+from veilway_edge.statistics.trips import Trip
 
 # Ten providers' sums then stay under half the plaintext modulus.
 _MAX_SUM = 50_000_000_000
-
-
-def logged_trips(settings: Statistics, folder: Path, zone: str) -> Iterator[Trip]:
-    """`zone` is for times without an offset, unless the settings name one."""
-    try:
-        own_zone = ZoneInfo(settings.zone or zone)
-    except (KeyError, ValueError, OSError):
-        raise InputError(f"{settings.zone or zone} is no time zone") from None
-    paths = set[Path]()
-    for pattern in settings.logs:
-        if not (found := glob.glob(pattern, root_dir=folder, recursive=True)):  # noqa: PTH207
-            raise InputError(f"no trip log matches {pattern}")
-        paths |= {(folder / name).resolve() for name in found}
-    for path in sorted(paths):
-        yield from read_trips(path, own_zone, settings.day_first)
 
 
 def tally(trips: Iterable[Trip], terms: RoundTerms) -> list[int]:

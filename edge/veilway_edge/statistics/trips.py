@@ -1,37 +1,29 @@
 """Trip logs, as bike-share systems publish them."""
 
-import re
-import statistics
+import glob
+import math
+from collections import Counter
 from collections.abc import Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
-from itertools import islice
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from veilway_files import InputError, times
-from veilway_files.table import Row, Table, open_table, plain
+from veilway_files.table import Row, Table, open_table
 
-_NAMES = {
-    "start": (
-        r"(trip|rental)?start(ed)?(at|time|date|datetime|timestamp)?(local)?|departure|"
-        r"checkouttime|unlockdate"
-    ),
-    "end": r"(trip|rental)?(end|stop)(ed)?(at|time|date|datetime|timestamp)?(local)?|return(time)?",
-    "duration": (
-        r"(total|trip|ride)?(duration|length)(in)?(s|sec|secs|seconds|ms|min|mins|"
-        r"minutes)?|tripseconds"
-    ),
-    "latitude": r"(start|from|origin)(station)?lat(itude)?",
-    "longitude": r"(start|from|origin)(station)?(lng|lon|long|longitude)",
-}
-_UNITS = {r"(?<![a-z])ms|millis": 0.001, r"min": 60, r"sec|\(s\)": 1}
-_CLOCK = re.compile(r"(\d{1,5}):(\d\d):(\d\d)")
-_WORDS = re.compile(
-    r"(?=\d)(?:(\d{1,4})d\w* ?)?(?:(\d{1,5})h\w*\.? ?)?(?:(\d{1,2})m(?:in\w*)?\.? ?)?"
-    r"(?:(\d{1,2})s\w*\.?)?"
-)
+from veilway_edge.config import Statistics
+from veilway_edge.statistics.columns import BLANKS, find_columns
+from veilway_edge.statistics.durations import Durations, Sample
+from veilway_edge.statistics.moments import Moments, text_of
+
 _MAX_SECONDS = 400 * 86_400
-_SAMPLE = 200
+# So many faulty trips refuse no log, whatever its size, unless they outnumber the sound ones.
+_FEW = 5
+# Past the first rows, one trip in so many is held against its end, in batches.
+_SAMPLE_EVERY, _BATCH = 32, 50
 
 
 class Trip(NamedTuple):
@@ -41,139 +33,179 @@ class Trip(NamedTuple):
     """The latitude and the longitude of its start."""
 
 
+@dataclass
+class Counts:
+    """What a log held. It has nothing of any one trip, and so a node may log it."""
+
+    trips: int = 0
+    placed: int = 0
+    misplaced: int = 0
+    """Trips that are kept with no place, as theirs is not on the globe."""
+    skipped: int = 0
+    """Trips that are dropped."""
+    dropped: Counter[str] = field(default_factory=Counter)
+    """Every row that is dropped, by reason: those trips, and titles, totals and the like."""
+
+
+class TripLog:
+    """Iterating reads the file. It may be refused after its last trip, so use none until then."""
+
+    def __init__(self, path: Path, settings: Statistics, zone: tzinfo) -> None:
+        self.path, self.settings, self._zone = path, settings, zone
+        self.counts = Counts()
+
+    def __iter__(self) -> Iterator[Trip]:
+        with self.open() as reader:
+            yield from reader.trips()
+
+    @contextmanager
+    def open(self) -> Iterator["Reader"]:
+        """For a caller that also asks how the log was read."""
+        with self._table() as table:
+            columns = find_columns(table, self.settings.columns)
+            moments = Moments(table, columns, self.settings, self._zone, self._find_day_first)
+            reader = Reader(table, columns, moments, self.settings)
+            self.counts = reader.counts
+            yield reader
+
+    def _table(self) -> AbstractContextManager[Table]:
+        settings = self.settings
+        return open_table(
+            self.path,
+            settings.decimal_mark,
+            encoding=settings.encoding,
+            separator=settings.separator,
+        )
+
+    def _find_day_first(self) -> bool | None:
+        """By the first date that settles it."""
+        with self._table() as table:
+            columns = find_columns(table, self.settings.columns)
+            roles = [role for role in ("start", "end") if role in columns]
+            texts = (text_of(row, columns, role) for row in table.rows() for role in roles)
+            return next((one for one in map(times.shows_day_first, texts) if one is not None), None)
+
+
+def find_logs(settings: Statistics, folder: Path, zone: str) -> list[TripLog]:
+    """`zone` is for times without an offset, unless the settings or a header name one."""
+    try:
+        own_zone = ZoneInfo(settings.zone or zone)
+    except (KeyError, ValueError, OSError):
+        raise InputError(f"{settings.zone or zone} is no time zone") from None
+    paths = set[Path]()
+    for pattern in settings.logs:
+        if not (found := glob.glob(pattern, root_dir=folder, recursive=True)):  # noqa: PTH207
+            raise InputError(f"no trip log matches {pattern}")
+        paths |= {(folder / name).resolve() for name in found}
+    return [TripLog(path, settings, own_zone) for path in sorted(paths)]
+
+
 def read_trips(path: Path, zone: tzinfo, day_first: bool | None = None) -> Iterator[Trip]:
-    """Times without an offset are in `zone`. A duration column is used if there is one."""
-    with open_table(path) as table:
-        log = _Log(table, zone, _day_first(path) if day_first is None else day_first)
-        yield from map(log.trip, table.rows())
+    """Times without an offset are in `zone`, unless the header names theirs."""
+    return iter(TripLog(path, Statistics([], [], day_first=day_first), zone))
 
 
-def _columns(table: Table) -> dict[str, int]:
-    def find(names: list[str]) -> dict[str, int]:
-        found = {
-            role: [at for at, name in enumerate(names) if re.fullmatch(pattern, plain(name))]
-            for role, pattern in _NAMES.items()
-        }
-        # Where a duration is given twice, the second is the plain number.
-        return {
-            role: places[-1 if role == "duration" else 0]
-            for role, places in found.items()
-            if places
-        }
+class Reader:
+    """One pass over a log. A duration is used where there is one, and else the end."""
 
-    if not table.find_header(
-        lambda names: "start" in (found := find(names)) and found.keys() & {"end", "duration"}
-    ):
-        raise InputError(
-            f"{table.path} needs a column such as started_at or Start Time, and a "
-            "duration or an end"
-        )
-    return find(table.names)
+    def __init__(
+        self, table: Table, columns: dict[str, int], moments: Moments, settings: Statistics
+    ) -> None:
+        self.table, self.columns, self.moments, self._settings = table, columns, moments, settings
+        self.counts = Counts()
+        self.durations = None
+        if "duration" in columns:
+            self.durations = Durations(table, columns["duration"], settings.duration_unit)
+        self._has_places = "latitude" in columns and "longitude" in columns
+        self._first_fault: InputError | None = None
 
+    def trips(self) -> Iterator[Trip]:
+        table, counts, samples = self.table, self.counts, list[Sample]()
+        compared = self.durations if "end" in self.columns else None
+        if compared:
+            rows = (row for row in table.head if len(row.cells) >= len(table.names))
+            compared.settle([one for row in rows if (one := self._sample(row, compared))])
+        head_end = table.head[-1].number if table.head else 0
+        for index, row in enumerate(table.rows()):
+            if trip := self._trip(row):
+                counts.trips += 1
+                yield trip
+            if compared and index % _SAMPLE_EVERY == 0 and row.number > head_end:
+                if sample := self._sample(row, compared):
+                    samples.append(sample)
+                if len(samples) == _BATCH:
+                    compared.confirm(samples)
+                    samples = []
+        if compared and len(samples) > _FEW:
+            compared.confirm(samples)
+        counts.dropped.update({reason: rows.count for reason, rows in table.dropped.items()})
+        self._require_few_faults()
 
-def _day_first(path: Path) -> bool | None:
-    """The first start that settles it. In most logs that is the first row's."""
-    with open_table(path) as table:
-        start = _columns(table)["start"]
-        shown = (times.shows_day_first(row.cells[start]) for row in table.rows())
-        return next((order for order in shown if order is not None), None)
-
-
-class _Log:
-    def __init__(self, table: Table, zone: tzinfo, day_first: bool | None) -> None:
-        self._table, self._zone, self._day_first = table, zone, day_first
-        self._columns = _columns(table)
-        self._unit = self._find_unit() if "duration" in self._columns else 1
-
-    def trip(self, row: Row) -> Trip:
-        column = self._columns.get("duration")
-        has_duration = column is not None and (
-            row.cells[column].strip() or "end" not in self._columns
-        )
-        seconds = self._duration(row, self._unit) if has_duration else self._elapsed(row)
+    def _trip(self, row: Row) -> Trip | None:
+        if (start := self.moments.read(row, "start")) is None:
+            self._skip(row, "start", "no start", "gives the trip no start")
+            return None
+        if self.durations and (duration := self.durations.read(row)):
+            role, seconds = "duration", duration.seconds(self.durations.unit)
+        elif "end" in self.columns and (end := self.moments.read(row, "end")):
+            role, seconds = "end", self.moments.elapsed(start, end)
+        else:
+            role = "end" if "end" in self.columns else "duration"
+            self._skip(row, role, "unfinished", f"gives the trip no {role}")
+            return None
         if not 0 <= seconds <= _MAX_SECONDS:
-            role = "duration" if has_duration else "end"
-            raise self._table.fault(
-                row, self._columns[role], "makes a trip of under 0 seconds or over 400 days"
-            )
-        return Trip(self._time(row, "start"), round(seconds), self._place(row))
+            reason = "under 0 seconds" if seconds < 0 else "over 400 days"
+            self._skip(row, role, reason, f"makes a trip of {reason}")
+            return None
+        return Trip(start, round(seconds), self._place(row) if self._has_places else None)
 
-    def _find_unit(self) -> float:
-        """By its name, or else by the first trips' own ends: some systems give minutes."""
-        name = self._table.names[self._columns["duration"]].lower()
-        if unit := next(
-            (unit for pattern, unit in _UNITS.items() if re.search(pattern, name)), None
-        ):
-            return unit
-        if "end" not in self._columns:
-            return 1
-        cells, width = (self._columns[role] for role in ("duration", "end")), len(self._table.names)
-        duration, end = cells
-        rows = (
-            row
-            for row in self._table.head
-            if len(row.cells) == width
-            and row.cells[end].strip()
-            and row.cells[duration].strip().isdigit()
-        )
-        ratios = [
-            self._elapsed(row) / (int(row.cells[duration]) or 1)
-            for row in islice(rows, _SAMPLE)
-            if times.shows_day_first(row.cells[end]) is not None or self._day_first is not None
-        ]
-        ratio = statistics.median(ratios or [1])
-        return 60 if ratio > 20 else 0.001 if 0 < ratio < 0.01 else 1
-
-    def _duration(self, row: Row, unit: float) -> float:
-        column = self._columns["duration"]
-        text = row.cells[column].strip().lower()
-        if text.isascii() and text.isdigit():
-            return int(text[:20]) * unit
-        if match := _CLOCK.fullmatch(text) or _WORDS.fullmatch(text):
-            scales = (86_400, 3_600, 60, 1)[-len(match.groups()) :]
-            return sum(
-                int(part or 0) * scale for part, scale in zip(match.groups(), scales, strict=True)
-            )
-        if (number := self._table.number(row, column)) is None:
-            raise self._table.fault(row, column, "is not a duration")
-        return number * unit
-
-    def _elapsed(self, row: Row) -> float:
-        start, end = self._time(row, "start"), self._time(row, "end")
-        elapsed = end.astimezone(UTC) - start.astimezone(UTC)
-        if elapsed < timedelta(0):  # The clocks may have gone back on the way.
-            elapsed = end.replace(fold=1).astimezone(UTC) - start.astimezone(UTC)
-        return elapsed.total_seconds()
-
-    def _time(self, row: Row, role: str) -> datetime:
-        column = self._columns[role]
-        try:
-            moment = times.parse(row.cells[column], self._day_first)
-        except times.AmbiguousDateError:
-            raise self._table.fault(
-                row, column, "may have its day or its month first: set day_first"
-            ) from None
-        if moment is None or not 1970 < moment.year < 3000:
-            raise self._table.fault(row, column, "is not a date with a time")
-        return moment if moment.tzinfo else moment.replace(tzinfo=self._zone)
+    def _sample(self, row: Row, durations: Durations) -> Sample | None:
+        # A cell that cannot be read is no evidence. It is refused where a trip needs it.
+        with suppress(InputError):
+            duration = durations.read(row)
+            start, end = self.moments.read(row, "start"), self.moments.read(row, "end")
+            if duration and duration.amount > 0 and start and end:
+                elapsed = self.moments.elapsed(start, end)
+                return Sample(row, duration, end, elapsed) if elapsed >= 0 else None
+        return None
 
     def _place(self, row: Row) -> tuple[float, float] | None:
         degrees = []
         for role, limit in (("latitude", 90), ("longitude", 180)):
-            column = self._columns.get(role)
-            if column is None or row.cells[column].strip().lower() in (
-                "",
-                "na",
-                "n/a",
-                "nan",
-                "null",
-                "\\n",
-            ):
-                return None
+            cell = row.cells[self.columns[role]]
             try:  # Degrees have no thousands, so either mark is the decimal one.
-                degrees.append(float(row.cells[column].replace(",", ".").replace("−", "-")))
+                value = float(cell.replace(",", ".").replace("−", "-"))
             except ValueError:
-                degrees.append(float("nan"))
-            if not abs(degrees[-1]) <= limit:
-                raise self._table.fault(row, column, f"is not a {role}")
+                value = math.nan
+            if not abs(value) <= limit:
+                if cell.strip().lower() not in BLANKS:
+                    self.counts.misplaced += 1
+                    self._note_fault(row, role, f"is not a {role}")
+                return None
+            degrees.append(value)
+        if not any(degrees):  # What a receiver with no fix gives.
+            return None
+        self.counts.placed += 1
         return degrees[0], degrees[1]
+
+    def _skip(self, row: Row, role: str, reason: str, problem: str) -> None:
+        self.table.drop(row, reason)
+        self.counts.skipped += 1
+        self._note_fault(row, role, problem)
+
+    def _note_fault(self, row: Row, role: str, problem: str) -> None:
+        if self._first_fault is None:
+            self._first_fault = self.table.fault(row, self.columns[role], problem)
+
+    def _require_few_faults(self) -> None:
+        counts, percent = self.counts, self._settings.max_skipped_percent
+        faulty, rows = counts.skipped + counts.misplaced, counts.trips + counts.skipped
+        if faulty <= min(_FEW, rows - faulty):
+            return
+        if not counts.trips:
+            raise InputError(f"{self._first_fault}, and no row is a usable trip: check `columns`")
+        if 100 * faulty > percent * rows:
+            raise InputError(
+                f"{self._first_fault}. In all, {faulty:,} of {rows:,} trips are faulty, which is "
+                f"over {percent:g}%: check `columns`, or raise `max_skipped_percent`"
+            )
