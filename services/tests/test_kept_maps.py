@@ -14,7 +14,7 @@ from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.packing import pack, unpack
 from veilway_platform.locate.surveys.scans import Scans
 
-MACS = [f"02:00:00:00:00:{number:02x}" for number in range(12)]
+MACS = [f"02:00:00:00:01:{number:02x}" for number in range(12)]
 RADIOS = np.random.default_rng(0).uniform(0, 30, (len(MACS), 2))
 UUID = "FDA50693-A4E2-4FB1-AFCF-C6EB07647825"
 

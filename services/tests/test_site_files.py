@@ -72,8 +72,17 @@ def test_control_points_are_read_as_a_spreadsheet_saves_them():
     plain = change(control_points=file("plain.csv", CORNERS))
     rows = [f"f1;{row}" for row in CORNERS.replace(",", ";").replace(".", ",").splitlines()[1:]]
     text = "\r\n".join(["\ufeffCorners", "Level;X (m);Y (m);Lon;Lat", *rows, ";;;;"])
-    assert change(control_points=file("saved.csv", text)) == plain
-    assert plain.lines == ["Floor F1: 4 control points, residual 0.00 m; no zones; no plan."]
+    saved = change(control_points=file("saved.csv", text))
+    assert saved.figures == plain.figures and saved.site == plain.site
+    assert saved.lines == [
+        "Read saved.csv as UTF-8, separated by semicolons, with its header in row 2.",
+        "  Took x from 'X (m)', y from 'Y (m)', longitude from 'Lon', latitude from 'Lat', "
+        "floor from 'Level'.",
+        "  Took the comma as the decimal mark.",
+        "  Dropped 1 row (title): row 1.",
+        "  Dropped 1 row (empty): row 7.",
+        "Floor F1: 4 control points, residual 0.00 m; no zones; no plan.",
+    ]
     assert not plain.warnings and not SiteOptions()
 
 
@@ -212,7 +221,7 @@ def test_a_plan_spans_the_control_points_or_the_bounds_that_were_given():
         change(plans=plans)
     guessed = change(control_points=file("points.csv", CORNERS), plans=plans)
     assert guessed.site.floors[0].plan.bounds == BOX and not guessed.warnings
-    assert "box of the control points, 0,0,55.8,111.41" in guessed.lines[0]
+    assert "box of the control points, 0,0,55.8,111.41" in guessed.lines[-2]
 
     small = Bounds(left=0, bottom=0, right=20, top=20)
     moved = change(guessed.site, plan_bounds=((None, small),))

@@ -111,6 +111,7 @@ REFUSED = [
     (WIDE.replace("floor", "lon"), "x, lon could each be x"),
     ("x;y;ap1;ap2\n1.234;2;-50;-60\n", "row 2, column x: '1.234' can be read two ways"),
     (WIDE.replace("x,y,", "x,north south,"), "no y column"),
+    ("x,y,rssi\n0,0,-40\n", "signals in rssi, and no column that says whose"),
     (WIDE.splitlines()[0], "a header and no scans"),
     ("\n,,\n", "is empty"),
     (WIDE.encode("utf-16"), "not UTF-8"),
@@ -149,7 +150,7 @@ def test_files_matched_by_row_must_be_equally_long():
     ],
 )
 def test_numbers_are_read_in_their_common_spellings(cell, value):
-    assert numbers.parse(cell, None) == value
+    assert set(numbers.readings(cell).values()) == {value} - {None}
 
 
 def test_degrees_are_told_by_their_values_and_measured_in_metres(veilway):

@@ -14,10 +14,6 @@ _FAILED = re.compile(r"#[a-z/0]+[!?]|#?n/?a|nan|null|[+-]?inf(inity)?", re.IGNOR
 _MAX_LENGTH = 50
 
 
-class AmbiguousNumberError(ValueError):
-    """The mark in `1,234` or `1.234` may be a decimal one or may group thousands."""
-
-
 def readings(cell: str) -> dict[str, float]:
     """The cell's value under each decimal mark that it could have been written with."""
     text = _UNIT.sub("", _narrow(cell).strip().lower()).translate(_CLEANED)
@@ -48,13 +44,3 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     possible = (readings(cell) for cell in cells if "." in cell or "," in cell)
     shown = {next(iter(marks)) for marks in possible if len(marks) == 1}
     return shown.pop() if len(shown) == 1 else None
-
-
-def parse(cell: str, mark: str | None) -> float | None:
-    """None if the cell is no number."""
-    found = readings(cell)
-    if len(set(found.values())) < 2:
-        return next(iter(found.values()), None)
-    if mark is None:
-        raise AmbiguousNumberError
-    return found[mark]

@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -158,6 +158,16 @@ class Table:
             rows = "1 row" if dropped.count == 1 else f"{dropped.count:,} rows"
             notes.append(f"Dropped {rows} ({reason}): {dropped}.")
         return notes
+
+    def report(self, roles: Mapping[str, int], notes: Sequence[str] = ()) -> list[str]:
+        """`notes()`, each role's column and a reader's own `notes`, indented below the first."""
+        first, *rest = self.notes()
+        taken = [
+            f"{role} from " + (repr(self.names[at][:40]) if self.has_header else f"column {at + 1}")
+            for role, at in roles.items()
+        ]
+        columns = [f"Took {', '.join(taken)}."] if taken else []
+        return [first, *(f"  {note}" for note in (*columns, *notes, *rest))]
 
     def number(self, row: Row, column: int) -> float | None:
         """None if the cell is no number."""

@@ -86,11 +86,14 @@ def evaluate(
     tests = read_scans(scans, coordinates, recipe.read_options(read_options))
     require_places(tests, "--coordinates")
     require_match(tests, document.access_points)
+    for line in tests.remarks():
+        say(line, aside=as_json)
     result = evaluating.evaluate(document, kept.radius if kept else None, tests)
     error, expected = result.accuracy, kept.expected_error_m if kept else None
     if as_json:
         radii = {"mean_radius_m": result.mean_radius_m, "radius_coverage": result.radius_coverage}
-        print_json({**asdict(error), "expected_error_m": expected, **radii})
+        dropped = {"dropped_rows": tests.dropped_rows}
+        print_json({**asdict(error), "expected_error_m": expected, **radii, **dropped})
     else:
         say(f"Error over {error.scans - error.refused:,} scans: {error}.")
         if error.refused:

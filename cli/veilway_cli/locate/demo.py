@@ -115,7 +115,7 @@ def _play(
     with progress_bar(is_fleeting=True) as bar:
         importing = advance(bar, bar.add_task("Importing", total=None), "Trying tiles")
         imported = import_survey(survey, Recipe().map_options(map_options), importing)
-    for line in imported.report.lines:
+    for line in imported.report.lines + tests.remarks():
         say(line, aside=True)
     document, phone = imported.mapped.document, Phone(stage.device(), tests)
     signals = accuracy.listen(imported.mapped.compiled, tests, limit)

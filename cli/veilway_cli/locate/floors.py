@@ -3,18 +3,20 @@
 import functools
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 from veilway_files import InputError
 from veilway_platform.locate.documents import Bounds, Site
+from veilway_platform.locate.site.control_points import ROLES, TableFormat
 from veilway_platform.locate.site.revising import Part, SiteOptions, ZoneCoordinates, revise
 from veilway_platform.locate.site.summary import bounds_in_words
 
 from veilway_cli.api import Api, Command, with_api
 from veilway_cli.locate.kept import fetch_map
-from veilway_cli.locate.options import FILE
+from veilway_cli.locate.options import FILE, table_options
 from veilway_cli.names import name_argument
 from veilway_cli.terminal import json_option, print_json, print_table, say, warn
 
@@ -57,6 +59,13 @@ def _choice(choices: tuple[str, ...], text: str) -> tuple[str | None, str]:
     return label, click.Choice(choices, case_sensitive=False).convert(value, None, None)
 
 
+def _column(text: str) -> tuple[str, str]:
+    role, _, name = text.partition("=")
+    if role.lower() not in ROLES or not name:
+        raise click.BadParameter(f"{text!r} is not ROLE=NAME, with a role of {', '.join(ROLES)}")
+    return role.lower(), name
+
+
 def _floor_option(
     flag: str, field: str, parse: Callable[[str], object], value: str, meaning: str
 ) -> Callable[[Command], Command]:
@@ -75,6 +84,14 @@ _OPTIONS = (
         "--control-points",
         type=FILE,
         help="A table of floor, x, y, longitude and latitude, which ties floors to the Earth.",
+    ),
+    click.option(
+        "--control-point-column",
+        "control_point_columns",
+        multiple=True,
+        metavar="ROLE=NAME",
+        callback=lambda _context, _parameter, given: tuple(map(_column, given)),
+        help=f"Names the control points' column of {', '.join(ROLES)}.",
     ),
     _floor_option("--zones", "zones", _file, "FILE", "GeoJSON, which replaces the floor's zones."),
     _floor_option(
@@ -103,11 +120,12 @@ _OPTIONS = (
 
 
 def with_site_options(command: Command) -> Command:
-    """Adds an option for each field of `SiteOptions`, and passes them as `site_options`."""
+    """Adds the options of `SiteOptions`, but for the format, and passes them as `site_options`."""
 
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:
-        site_options = SiteOptions(**{name: given.pop(name) for name in vars(SiteOptions())})
+        names = vars(SiteOptions()).keys() - {"table_format"}
+        site_options = SiteOptions(**{name: given.pop(name) for name in names})
         command(*arguments, site_options=site_options, **given)
 
     decorated: Command = run
@@ -138,9 +156,12 @@ def store_site(api: Api, name: str, site: Site) -> None:
 @name_argument
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 @with_site_options
+@table_options
 @json_option
 @with_api()
-def floors(api: Api, name: str, dry_run: bool, site_options: SiteOptions, as_json: bool) -> None:
+def floors(
+    api: Api, name: str, dry_run: bool, site_options: SiteOptions, as_json: bool, **form: str | None
+) -> None:
     """List venue NAME's floors, or change their control points, zones and plans.
 
     What is not named stays as it is. The map does not change, so devices keep their stock.
@@ -148,7 +169,7 @@ def floors(api: Api, name: str, dry_run: bool, site_options: SiteOptions, as_jso
     """
     radio_map = fetch_map(api, name, with_tiles=False)
     site = fetch_site(api, name)
-    revision = revise(site, site_options, radio_map)
+    revision = revise(site, replace(site_options, table_format=TableFormat(**form)), radio_map)
     if site_options:
         outcome = "Stored nothing." if dry_run else "Nothing changed."
         if not dry_run and revision.site != site:

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from veilway_files import InputError
 from veilway_platform.locate.documents import KeptSurvey, Protocol, RadioMap
+from veilway_platform.locate.site.control_points import TableFormat
 from veilway_platform.locate.site.labels import listed
 from veilway_platform.locate.site.revising import SiteOptions, revise
 from veilway_platform.locate.surveys.changes import compare
@@ -19,6 +20,7 @@ from veilway_platform.locate.surveys.reading import read_scans, require_places
 from veilway_platform.locate.surveys.recipes import Recipe
 from veilway_platform.locate.surveys.replacing import replace_floors
 from veilway_platform.locate.surveys.scans import Scans
+from veilway_platform.locate.surveys.spellings import merge_bssids
 
 from veilway_cli.api import Api, with_api
 from veilway_cli.locate.floors import fetch_site, store_site, with_site_options
@@ -87,6 +89,8 @@ def import_venue(
             scans = _with_other_floors(name, scans, floors, old_map, kept)
             if recipe.grid == "auto" and not (map_options.grid or forget):
                 shaping = replace(shaping, grid=recipe.chosen_grid or "none")
+        if recipe.merge_bssids:
+            merge_bssids(scans)
         result = import_survey(scans, shaping, advance(bar, task, "Trying tiles"))
     next_recipe.chosen_grid = result.grid
 
@@ -94,7 +98,8 @@ def import_venue(
     if old_map:
         _add_changes(result, name, old_map, dry_run=dry_run)
     site = fetch_site(api, name)
-    revision = revise(site, site_options, result.mapped.document)
+    form = TableFormat(read_options.decimal_mark, read_options.encoding, read_options.separator)
+    revision = revise(site, replace(site_options, table_format=form), result.mapped.document)
     report.lines += revision.lines if site_options else []
     report.warnings += revision.warnings
 

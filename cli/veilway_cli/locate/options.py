@@ -29,6 +29,8 @@ _ROLES = {
     "signal": "a long table's dBm",
     "scan": "what groups a long table's rows into scans",
     "walk": "the walk that a scan was taken on",
+    "major": "a beacon's major",
+    "minor": "a beacon's minor",
 }
 
 
@@ -45,6 +47,20 @@ def _grid(context: click.Context, option: click.Parameter, text: str | None) -> 
     return metres
 
 
+def table_options(command: Command) -> Command:
+    """Adds the options for every table that a command reads."""
+    options = [
+        click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8]"),
+        click.option(
+            "--separator", metavar="MARK", help="Such as ; or tab.  [default: told from each file]"
+        ),
+        click.option(
+            "--decimal-mark", type=click.Choice([".", ","]), help="If the file leaves doubt."
+        ),
+    ]
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
 def with_read_options(command: Command) -> Command:
     """Adds the options for reading a survey, and passes them as `read_options`."""
 
@@ -55,6 +71,8 @@ def with_read_options(command: Command) -> Command:
             ignored=given.pop("ignored"),
             not_heard=given.pop("not_heard"),
             decimal_mark=given.pop("decimal_mark"),
+            encoding=given.pop("encoding"),
+            separator=given.pop("separator"),
             access_points=given.pop("access_points"),
         )
         command(*arguments, read_options=read_options, **given)
@@ -73,11 +91,9 @@ def with_read_options(command: Command) -> Command:
         click.option(
             "--not-heard", type=float, multiple=True, help="Another value for 'not heard'."
         ),
-        click.option(
-            "--decimal-mark", type=click.Choice([".", ","]), help="If the file leaves doubt."
-        ),
     ]
-    return functools.reduce(lambda inner, option: option(inner), reversed(options), run)
+    inner = table_options(run)
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), inner)
 
 
 def with_map_options(command: Command) -> Command:

@@ -19,7 +19,7 @@ SECONDS_APART = 2
 def generate() -> tuple[Scans, Scans]:
     """A survey, and scans from a walk round one floor. They are the same each time."""
     rng = random.Random(1)
-    names = [f"02:00:00:00:00:{number:02x}" for number in range(_ACCESS_POINTS)]
+    names = [f"02:00:00:00:01:{number:02x}" for number in range(_ACCESS_POINTS)]
     radios = [
         (rng.uniform(0, _WIDTH), rng.uniform(0, _DEPTH), rng.randrange(_FLOORS)) for _ in names
     ]

@@ -1,7 +1,7 @@
 """Reads a table of control points."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,15 @@ _USUAL = {
     "building": "building buildingid buildingname",
 }
 _NUMBERS = ("x", "y", "longitude", "latitude")
+ROLES = tuple(_USUAL)
+
+
+class TableFormat(NamedTuple):
+    """None stands for an option that was not given."""
+
+    decimal_mark: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
 
 
 class ControlPoints(NamedTuple):
@@ -37,11 +46,15 @@ class ControlPoints(NamedTuple):
     guesses: list[str]
 
 
-def read_control_points(path: Path, floors: Collection[FloorId]) -> ControlPoints:
-    """Every floor's points fit a frame. `floors` are the map's."""
+def read_control_points(
+    path: Path, floors: Collection[FloorId], named: Mapping[str, str], form: TableFormat
+) -> ControlPoints:
+    """Every floor's points fit a frame. `floors` are the map's, and `named` columns by role."""
     by_floor: dict[FloorId, dict[str, ControlPoint]] = defaultdict(dict)
-    with open_table(path) as table:
-        columns = _find_columns(table)
+    with open_table(
+        path, form.decimal_mark, encoding=form.encoding, separator=form.separator
+    ) as table:
+        columns = _find_columns(table, named)
         for row in table.rows():
             point = ControlPoint(**{role: _number(table, row, columns[role]) for role in _NUMBERS})
             with about(f"{path}, row {row.number}"):
@@ -54,42 +67,50 @@ def read_control_points(path: Path, floors: Collection[FloorId]) -> ControlPoint
     for floor_id, points in by_floor.items():
         with about(f"{path}, {floor_id}"):
             fit_frame(list(points.values()), list(points))
-    guesses = []
+    ignored = [name for at, name in enumerate(table.names) if name and at not in columns.values()]
+    guesses = table.report(columns, [f"Ignored these columns: {some(ignored)}."] if ignored else [])
     if "floor" not in columns and len(by_floor) > 1:
         scope = " of their building" if "building" in columns else ""
         guesses.append(f"{path} has no floor column, so its points are for every floor{scope}.")
     return ControlPoints({one: list(points.values()) for one, points in by_floor.items()}, guesses)
 
 
-def _candidates(names: list[str], role: str) -> list[int]:
-    return [index for index, name in enumerate(names) if plain(name) in _USUAL[role].split()]
+def _candidates(names: list[str], role: str, named: Mapping[str, str]) -> list[int]:
+    if wanted := named.get(role):
+        exact = [at for at, name in enumerate(names) if name.casefold() == wanted.casefold()]
+        return exact or [at for at, name in enumerate(names) if plain(name) == plain(wanted) != ""]
+    usual = set(_USUAL[role].split()) - {*map(plain, named.values())}
+    return [at for at, name in enumerate(names) if plain(name) in usual]
 
 
-def _find_columns(table: Table) -> dict[str, int]:
-    wanted = "control points take the columns x, y, longitude and latitude, and perhaps floor"
+def _find_columns(table: Table, named: Mapping[str, str]) -> dict[str, int]:
+    def found_in(names: list[str]) -> list[list[int]]:
+        return [_candidates(names, role, named) for role in _NUMBERS]
+
     if not (
-        table.find_header(lambda names: all(_candidates(names, role) for role in _NUMBERS))
-        or table.find_header(lambda names: any(_candidates(names, role) for role in _NUMBERS))
+        table.find_header(lambda names: all(found_in(names)))
+        or table.find_header(lambda names: any(found_in(names)))
     ):
-        raise InputError(f"{table.path} has no header: {wanted}")
+        raise InputError(
+            f"{table.path} has no header with x, y, longitude and latitude: add one, or name its "
+            "columns with --control-point-column ROLE=NAME"
+        )
     columns = {}
     for role in _USUAL:
-        found = _candidates(table.names, role)
+        found = _candidates(table.names, role, named)
+        advice = f"name it with --control-point-column {role}=NAME"
         if len(found) > 1:
             rivals = some([table.names[index] for index in found])
-            raise InputError(f"{table.path}: {rivals} could each be {role}: keep one of them")
+            raise InputError(f"{table.path}: {rivals} could each be {role}: {advice}")
         if found:
             columns[role] = found[0]
-        elif role in _NUMBERS:
-            raise InputError(f"{table.path} has no {role}, only {some(table.names)}: {wanted}")
+        elif role in _NUMBERS or named.get(role, "none").casefold() != "none":
+            raise InputError(f"{table.path} has no {role}, only {some(table.names)}: {advice}")
     return columns
 
 
 def _number(table: Table, row: Row, column: int) -> float:
-    try:
-        value = table.number(row, column)
-    except InputError:
-        raise table.fault(row, column, "can be read two ways: use one decimal mark") from None
+    value = table.number(row, column)
     if value is None:
         raise table.fault(row, column, "is not a decimal number")
     if abs(value) > MAX_COORDINATE:

@@ -1,7 +1,7 @@
 """Changes a site by an operator's files. What they leave out stays as it is."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -9,7 +9,7 @@ from veilway_files import InputError
 
 from veilway_platform.locate.documents import MAX_FLOORS, Bounds, Floor, Plan, RadioMap, Site
 from veilway_platform.locate.site.compiling import compile_site
-from veilway_platform.locate.site.control_points import read_control_points
+from veilway_platform.locate.site.control_points import TableFormat, read_control_points
 from veilway_platform.locate.site.geojson import FloorZones, floor_of_file, read_zones
 from veilway_platform.locate.site.labels import FloorId, about, find_floor, natural_order
 from veilway_platform.locate.site.pictures import read_picture
@@ -31,9 +31,12 @@ _FIELDS: dict[Part, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class SiteOptions:
-    """Each pair starts with a floor's label, or with None if none was given."""
+    """A pair usually starts with a floor's label, or with None if none was given."""
 
     control_points: Path | None = None
+    control_point_columns: tuple[tuple[str, str], ...] = ()
+    """Each pair is a role and its column's name."""
+    table_format: TableFormat = field(default=TableFormat(), compare=False)
     zones: tuple[tuple[str | None, Path], ...] = ()
     zone_coordinates: tuple[tuple[str | None, ZoneCoordinates], ...] = ()
     plans: tuple[tuple[str | None, Path], ...] = ()
@@ -94,15 +97,20 @@ class _Draft:
                 chosen = list(self.floors) if label is None else [find_floor(self.floors, label)]
             for floor_id in chosen:
                 bare = _bare(floor_id)
-                for field in _FIELDS[part]:
-                    setattr(self.floors[floor_id], field, getattr(bare, field))
+                for name in _FIELDS[part]:
+                    setattr(self.floors[floor_id], name, getattr(bare, name))
                 if floor_id not in self.surveyed and self.floors[floor_id] == bare:
                     del self.floors[floor_id]
 
     def set_control_points(self, options: SiteOptions) -> None:
         if options.control_points is None:
+            if options.control_point_columns:
+                raise InputError("--control-point-column takes --control-points")
             return
-        read = read_control_points(options.control_points, self.surveyed)
+        named = dict(options.control_point_columns)
+        read = read_control_points(
+            options.control_points, self.surveyed, named, options.table_format
+        )
         self.guesses += read.guesses
         for floor_id, points in read.by_floor.items():
             self.floors[floor_id].control_points = points

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from veilway_files.formulas import unescape
 from veilway_files.table import Row, Table
+from veilway_files.wording import some
 
 from veilway_platform.locate.documents import MAX_COORDINATE, MAX_LABEL_LENGTH
 
@@ -53,6 +54,14 @@ class Signals:
         if len(self.silent) < _MAX_REMEMBERED:
             self.silent.add(cell)
         return None
+
+    def notes(self) -> list[str]:
+        cells = sorted({cell.strip() or "a blank" for cell in self.silent})
+        return [
+            f"Took signals as dBm, and as not heard: {some(cells)}."
+            if cells
+            else "Took signals as dBm."
+        ]
 
 
 class Places:

@@ -1,12 +1,14 @@
 """Which column of a survey holds what, and the options that say so when its name does not."""
 
 import re
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from veilway_core.locate import padded_identifier
 from veilway_files import InputError
 from veilway_files.formulas import unescape
-from veilway_files.table import Row, Table, plain
+from veilway_files.table import Row, Table, open_table, plain
 from veilway_files.wording import some
 
 # Each role's usual names, best first. Two columns in one group are ambiguous.
@@ -20,12 +22,18 @@ _USUAL = {
     "scan": ["scan scanid scannumber fingerprint fingerprintid sample sampleid measurementid"],
     "walk": ["walk walkid", "trajectory trajectoryid trace traceid", "path pathid track trackid"],
     "time": ["timestamp", "datetime", "time"],
+    "major": ["major majorid majornumber majorvalue beaconmajor ibeaconmajor"],
+    "minor": ["minor minorid minornumber minorvalue beaconminor ibeaconminor"],
 }
-_LONG_ONLY = ("id", "signal", "scan", "time")
+_BEACON_ONLY = ("major", "minor")
+_LONG_ONLY = ("id", "signal", "scan", "time", *_BEACON_ONLY)
+
+# In place of a column's name, this says that the file has no such column.
+_NONE = "none"
 
 _MAC = r"([0-9a-f]{2}[:.-]?){5}[0-9a-f]{2}"
-_UUID = r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
-_BROADCAST = re.compile(rf"{_MAC}|{_UUID}.*|[0-9a-f]{{20}}[:-]?[0-9a-f]{{12}}", re.IGNORECASE)
+UUID = r"[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}"
+_BROADCAST = re.compile(rf"{_MAC}|{UUID}.*|[0-9a-f]{{20}}[:-]?[0-9a-f]{{12}}", re.IGNORECASE)
 _NUMBERED = re.compile(r"(wap|ap|mac|bssid|beacon|b|ble|wifi|rssi?)\d+")
 
 
@@ -47,15 +55,31 @@ class ReadOptions:
     ignored: tuple[str, ...] = ()
     not_heard: tuple[float, ...] = ()
     decimal_mark: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
     access_points: Path | None = None
     whole_beacon_ids: bool = True
     """Whether columns `major` and `minor` are part of a long table's identifiers."""
+    merge_bssids: bool = True
+    """Whether a BSSID with and without its leading zeros is one access point."""
     remembered: Remembered = field(default_factory=Remembered)
+
+    def open(self, path: Path) -> AbstractContextManager[Table]:
+        marks = self.decimal_mark, self.remembered.decimal_mark
+        return open_table(path, *marks, encoding=self.encoding, separator=self.separator)
+
+    def names(self, role: str) -> str | None:
+        """What an option, given or remembered, calls the role's column."""
+        return self.columns.get(role) or self.remembered.columns.get(role)
+
+    def lacks(self, role: str) -> bool:
+        """Whether an option says that no column has the role."""
+        return (self.names(role) or "").casefold() == _NONE
 
 
 def is_broadcast(name: str) -> bool:
     """Whether a phone's scan could hold this name: a BSSID, or a beacon's id."""
-    return bool(_BROADCAST.fullmatch(name.strip()))
+    return bool(_BROADCAST.fullmatch(padded_identifier(name)))
 
 
 def is_access_point(name: str) -> bool:
@@ -70,6 +94,8 @@ def candidates(names: list[str], role: str, options: ReadOptions) -> list[int]:
         exact = [index for index, name in enumerate(names) if name.casefold() == wanted.casefold()]
         return exact or [index for index, key in enumerate(keys) if key and key == plain(wanted)]
 
+    if options.lacks(role):
+        return called(_NONE)
     if wanted := options.columns.get(role):
         return called(wanted)
     remembered = options.remembered.columns
@@ -93,13 +119,17 @@ def find_roles(table: Table, options: ReadOptions, *, is_long: bool) -> dict[str
     roles: dict[str, int] = {}
     for role in (role for role in _USUAL if is_long or role not in _LONG_ONLY):
         free = ["" if index in roles.values() else name for index, name in enumerate(table.names)]
-        found = candidates(free, role, options)
-        if len(found) > 1 and role not in ("time", "walk"):
-            rivals = some([table.names[index] for index in found])
-            raise InputError(f"{table.path}: {rivals} could each be {role}: give --{role}-column")
-        if found:
-            roles[role] = found[0]
+        if role not in _BEACON_ONLY and (at := find_column(table, free, role, options)) is not None:
+            roles[role] = at
     return roles
+
+
+def find_column(table: Table, names: list[str], role: str, options: ReadOptions) -> int | None:
+    found = candidates(names, role, options)
+    if len(found) > 1 and role not in ("time", "walk"):
+        rivals = some([table.names[index] for index in found])
+        raise InputError(f"{table.path}: {rivals} could each be {role}: give --{role}-column")
+    return found[0] if found else None
 
 
 def walk_of(row: Row, roles: dict[str, int]) -> list[str]:
@@ -110,7 +140,8 @@ def walk_of(row: Row, roles: dict[str, int]) -> list[str]:
 def require_named(table: Table, options: ReadOptions, roles: dict[str, int]) -> None:
     """An option that names no column must not pass in silence."""
     for role, name in options.columns.items():
-        if role not in roles and (role not in _LONG_ONLY or "id" in roles):
+        applies = role not in _LONG_ONLY or "id" in roles
+        if applies and role not in roles and not options.lacks(role):
             raise InputError(
                 f"{table.path} has no column {name!r} for --{role}-column, only {some(table.names)}"
             )

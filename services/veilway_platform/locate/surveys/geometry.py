@@ -1,6 +1,7 @@
 """Metres and degrees."""
 
 import math
+import re
 import statistics
 from collections.abc import Sequence
 
@@ -13,6 +14,13 @@ _METRES_PER_DEGREE = 6_371_008.8 * math.pi / 180
 
 # Surveyed places are metres apart: never 5 mm, and never the 550 m of this many degrees.
 _DEGREE_SPACING = 0.005
+
+_BRACKETED = re.compile(r"[(\[]\s*(\w+|°)\s*[)\]]")
+_STATED = {
+    "metres": "m metre metres meter meters",
+    "degrees": "° deg degree degrees",
+    "other": "mm cm dm km ft foot feet in inch inches yd px pixel pixels",
+}
 
 
 def tell_units(places: Sequence[Place], given: Units | None) -> Units:
@@ -27,6 +35,23 @@ def tell_units(places: Sequence[Place], given: Units | None) -> Units:
             "choose the columns with --x-column and --y-column, or give --units metres"
         )
     return "degrees"
+
+
+def check_units(axes: Sequence[str], told: Units) -> None:
+    """Against any unit in the names of the columns of x and y."""
+    for name in axes:
+        unit = match[1].lower() if (match := _BRACKETED.search(name)) else None
+        stated = next((kind for kind, words in _STATED.items() if unit in words.split()), told)
+        if stated == "other":
+            raise InputError(
+                f"the column {name[:40]!r} is in neither metres nor degrees: convert it, or give "
+                "--units metres to have errors and grids in its unit"
+            )
+        if stated != told:
+            raise InputError(
+                f"the column {name[:40]!r} names {stated}, and its values seem to be {told}: "
+                "say which with --units"
+            )
 
 
 def to_metres(place: Place, origin: Place, units: Units) -> tuple[float, float]:

@@ -7,23 +7,28 @@ from pathlib import Path
 
 from veilway_core.locate import identifier
 from veilway_files import InputError
-from veilway_files.table import Row, Table, open_table, plain
+from veilway_files.table import Row, Table, plain
 from veilway_files.wording import some
 
-from veilway_platform.locate.surveys.columns import is_broadcast
+from veilway_platform.locate.surveys.beacons import beacon_name, find_beacon_columns
+from veilway_platform.locate.surveys.columns import ReadOptions, is_broadcast
+from veilway_platform.locate.surveys.describing import describe
 from veilway_platform.locate.surveys.scans import Scans
 
 _ID_HEADINGS = {"bssid", "mac", "macaddress", "id", "identifier", "beacon", "beaconid", "uuid"}
 
 
-def rename(scans: Scans, path: Path) -> None:
+def rename(scans: Scans, path: Path, options: ReadOptions) -> None:
     """The file pairs columns with identifiers, or lists identifiers in the columns' order."""
     keys = {identifier(name): index for index, name in enumerate(scans.names)}
     if scans.widths:
         keys |= {str(index + 1): index for index in range(len(scans.names))}
-    with open_table(path) as table:
+    with options.open(path) as table:
         source = _column_with(table, lambda cell: identifier(cell) in keys)
-        pairs = _in_order(table, scans) if source is None else _paired(table, source, keys, scans)
+        if source is None:
+            pairs = _in_order(table, scans)
+        else:
+            pairs = _paired(table, source, keys, scans, options)
     unmapped = [name for index, name in enumerate(scans.names) if index not in pairs]
     scans.identifiers = {identifier(scans.names[index]): name for index, name in pairs.items()}
     rename_as(scans, scans.identifiers)
@@ -35,7 +40,9 @@ def rename_as(scans: Scans, identifiers: dict[str, str]) -> None:
     scans.names = [identifiers.get(identifier(name), name) for name in scans.names]
 
 
-def _paired(table: Table, source: int, keys: dict[str, int], scans: Scans) -> dict[int, str]:
+def _paired(
+    table: Table, source: int, keys: dict[str, int], scans: Scans, options: ReadOptions
+) -> dict[int, str]:
     first = next(row for row in table.head if identifier(_cell(row, source)) in keys)
     others = [index for index, cell in enumerate(first.cells) if cell.strip() and index != source]
     above = [row for row in table.head if row.number < first.number and not row.is_blank]
@@ -48,18 +55,21 @@ def _paired(table: Table, source: int, keys: dict[str, int], scans: Scans) -> di
         raise InputError(
             f"{table.path}, row {first.number}: it needs one column of identifiers, headed bssid"
         )
-    table.start_at(first)
+    (target,) = targets
+    _start_at(table, first, target)
+    beacon_columns = find_beacon_columns(table, target, options)
     pairs: dict[int, str] = {}
     for row in table.rows():
-        key, name = identifier(row.cells[source]), row.cells[targets[0]].strip()
-        if (
-            key in keys
-            and name
-            and identifier(pairs.setdefault(keys[key], name)) != identifier(name)
-        ):
+        key, name = identifier(row.cells[source]), row.cells[target].strip()
+        if key not in keys or not name:
+            table.drop(row, "no identifier" if key in keys else "not in the survey")
+            continue
+        name = beacon_name(table, row, name, beacon_columns)
+        if identifier(pairs.setdefault(keys[key], name)) != identifier(name):
             raise table.fault(row, source, "already has another identifier")
     if scans.widths and any(_cell(row, source).strip() == "0" for row in above):
         raise InputError(f"{table.path} numbers the columns from 0, and they count from 1")
+    describe(scans, table, {"the survey's column": source, "id": target, **beacon_columns})
     return pairs
 
 
@@ -70,14 +80,27 @@ def _in_order(table: Table, scans: Scans) -> dict[int, str]:
         raise InputError(
             f"{table.path} names none of the columns of {scans.path}: {some(scans.names)}"
         )
-    table.start_at(first)
+    _start_at(table, first, column)
     names = [row.cells[column].strip() for row in islice(table.rows(), len(scans.names) + 1)]
     if len(names) not in (scans.widths or [len(scans.names)]):
         raise InputError(
             f"{table.path} must list {len(scans.names):,} identifiers, "
             f"one for each column of {scans.path}"
         )
+    describe(scans, table, {"id": column}, ["Took them in the order of the survey's columns."])
     return dict(enumerate(names))
+
+
+def _start_at(table: Table, first: Row, id_column: int) -> None:
+    """A row above `first` is the header if it is as wide, and heads the identifiers."""
+    above = [row.stripped for row in table.head if row.number < first.number]
+    headers = [
+        names
+        for names in above
+        if len(names) == len(first.cells) and plain(names[id_column]) in _ID_HEADINGS
+    ]
+    if not table.find_header(headers.__contains__):
+        table.start_at(first)
 
 
 def _column_with(table: Table, fits: Callable[[str], bool]) -> int | None:

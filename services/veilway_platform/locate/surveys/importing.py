@@ -10,7 +10,7 @@ from veilway_files.wording import size
 
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Protocol, Radius, Tiles, Units
 from veilway_platform.locate.surveys import mapping
-from veilway_platform.locate.surveys.geometry import tell_units
+from veilway_platform.locate.surveys.geometry import check_units, tell_units
 from veilway_platform.locate.surveys.grids import candidate_grids, choose_grid
 from veilway_platform.locate.surveys.holdout import Holdout, exact_error
 from veilway_platform.locate.surveys.radius import calibrate
@@ -74,6 +74,8 @@ def import_survey(
             f"{locate.MAX_ACCESS_POINTS:,}: keep the strongest with --max-access-points"
         )
     units, report = tell_units(survey.places, options.units), Report()
+    if options.units is None:
+        check_units(survey.axes, units)
     neighbours = options.neighbours or DEFAULT_NEIGHBOURS
     given = None if isinstance(options.grid, str) else options.grid
     grids = candidate_grids(survey, units) if options.grid == "auto" else [given]

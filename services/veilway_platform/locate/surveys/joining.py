@@ -54,8 +54,7 @@ class _Survey:
         scans.places += map(self._spelt, part.places)
         names = {walk: self._new_walk(walk) for walk in dict.fromkeys(part.walks) if walk}
         scans.walks += [names.get(walk, "") for walk in part.walks or [""] * len(part.places)]
-        scans.ignored = list(dict.fromkeys(scans.ignored + part.ignored))
-        scans.notes = list(dict.fromkeys(scans.notes + part.notes))
+        scans.add_notes(part)
         scans.identifiers |= part.identifiers
 
     def _check_units(self, part: Scans) -> None:

@@ -26,11 +26,12 @@ class Recipe(BaseModel):
     decimal_mark: str | None = None
     identifiers: dict[str, str] = {}
     whole_beacon_ids: bool = True
+    merge_bssids: bool = True
 
     @classmethod
     def of_release_1(cls) -> Self:
         """For a venue that remembers nothing, so that the same import gives it the same map."""
-        return cls(grid="none", whole_beacon_ids=False)
+        return cls(grid="none", whole_beacon_ids=False, merge_bssids=False)
 
     def map_options(self, given: MapOptions) -> MapOptions:
         return replace(
@@ -54,6 +55,7 @@ class Recipe(BaseModel):
             ignored=(*given.ignored, *(n for n in self.ignored if n.casefold() not in claimed)),
             not_heard=tuple(dict.fromkeys((*given.not_heard, *self.not_heard))),
             whole_beacon_ids=self.whole_beacon_ids,
+            merge_bssids=self.merge_bssids,
             remembered=Remembered(columns, self.decimal_mark, identifiers),
         )
 

@@ -30,12 +30,10 @@ class Report:
         silent = total - len({column for readings in survey.readings for column in readings})
         floors = len({(point.building, point.floor) for point in points})
 
+        lines += survey.remarks()
         lines.append(
             f"Read {len(survey.readings):,} scans of {total:,} access points, in {document.units}."
         )
-        lines += survey.notes
-        if survey.ignored:
-            lines.append(f"Ignored these columns: {some(survey.ignored, 12)}.")
         if dropped:
             lines.append(f"Dropped {dropped:,} scans that hear nothing on the map.")
         if pruned:
@@ -56,6 +54,7 @@ class Report:
             )
         self.figures |= {
             "scans": len(survey.readings),
+            "dropped_rows": dict(survey.dropped_rows),
             "dropped_scans": dropped,
             "dropped_access_points": pruned,
             "ignored_columns": survey.ignored,

@@ -1,9 +1,11 @@
 """Scans as they were read from a file."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from veilway_files import InputError
+from veilway_files.wording import some
 
 from veilway_platform.locate.surveys.cells import Place
 
@@ -28,6 +30,10 @@ class Scans:
     ignored: list[str] = field(default_factory=list)
     """The columns that held neither a place nor signals."""
     notes: list[str] = field(default_factory=list)
+    dropped_rows: Counter[str] = field(default_factory=Counter)
+    """By reason."""
+    axes: list[str] = field(default_factory=list)
+    """The names of the columns of x and y, which may state a unit."""
     widths: range | None = None
     """With no header: how many columns there could be, as blank ones at the end may not count."""
     identifiers: dict[str, str] = field(default_factory=dict)
@@ -51,6 +57,18 @@ class Scans:
         ):
             if count > limit:
                 raise InputError(f"{self.path} is over the limit of {limit:,} {what}")
+
+    def add_notes(self, other: "Scans") -> None:
+        """Takes over what is known of how `other` was read."""
+        self.ignored = list(dict.fromkeys(self.ignored + other.ignored))
+        self.notes += other.notes
+        self.dropped_rows += other.dropped_rows
+        self.axes += other.axes
+
+    def remarks(self) -> list[str]:
+        """How the files were read."""
+        ignored = [f"Ignored these columns: {some(self.ignored, 12)}."] if self.ignored else []
+        return self.notes + ignored
 
     def scan(self, index: int) -> dict[str, float]:
         """One scan, as an app would pass it to the SDK."""
