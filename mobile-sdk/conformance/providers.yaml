@@ -47,3 +47,53 @@
     - {call: pin_provider, with: {provider: rail, signing_key: $rail_key}}
     - {call: invoice, with: *bill, gives: *receipt}
     - {call: pin_provider, with: {provider: rail, signing_key: xyz}, fails: {kind: InvalidInput, message: 64 hexadecimal}}
+
+- name: a planner's itineraries
+  given: [providers]
+  steps:
+    - call: compare_each
+      with:
+        itineraries:
+          - [&walk {provider: "", mode: walk, minutes: 5, km: 0.4}, {<<: *ride, passengers: 3}]
+          - [{<<: *ride, plan: fly}]
+          - [{provider: ferry}]
+          - [*walk]
+          - [{provider: rail, vehicle_type: tram, minutes: 20}]
+      gives:
+        - {total: 3.36, seconds: 990, metres: 2400}
+        - {kind: Provider, provider: bikes, code: unknown-plan}
+        - {kind: NotFound}
+        - {total: 0, currency: USD, seconds: 300, metres: 400, co2_grams: 0}
+        - {total: 2.58}
+    - call: compare_otp
+      with:
+        tables: &tables {feeds: {F: rail}, agencies: {"F:2": buses}, networks: {city: bikes}}
+        response:
+          data:
+            planConnection:
+              edges:
+                - node:
+                    legs:
+                      - {mode: WALK, duration: 120, distance: 150}
+                      - &train
+                        mode: RAIL
+                        distance: 9000
+                        start: {scheduledTime: "2026-05-04T08:00:00+02:00", estimated: null}
+                        end: {scheduledTime: "2026-05-04T06:20:00Z", estimated: null}
+                        route: {gtfsId: "F:r1"}
+                        agency: {gtfsId: "F:1"}
+                      - mode: BICYCLE
+                        rentedBike: true
+                        duration: 690
+                        distance: 2000
+                        start: {scheduledTime: "2026-05-04T08:25:00.25+02:00"}
+                        from: {vehicleRentalStation: {rentalNetwork: {networkId: city}}}
+                - node: {legs: [{<<: *train, agency: {gtfsId: "F:2"}}]}
+                - node: {legs: [{mode: CAR, rentedBike: false, duration: 600, distance: 8000}]}
+      gives:
+        - {total: 3.70, seconds: 2010, metres: 11150}
+        - {kind: NotFound, message: buses}
+        - {total: 0, seconds: 600, co2_grams: null}
+    - call: compare_otp
+      with: {tables: *tables, response: {legs: [{mode: BUS}]}}
+      fails: {kind: InvalidInput, message: "route { gtfsId }"}

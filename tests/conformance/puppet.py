@@ -45,6 +45,9 @@ def text(value):
 
 def plain(value):
     """What JSON has no form for."""
+    if isinstance(value, Exception):
+        kind = type(value).__name__.removesuffix("Error")
+        return {"kind": kind, "message": str(value), **vars(value)}
     if isinstance(value, veilway.Zone):
         properties = {name: text(one) for name, one in value.properties.items()}
         return {"name": value.name, "properties": properties}
@@ -127,6 +130,11 @@ class Puppet:
                 return client.quote(given["legs"], **options)
             case "compare":
                 return client.compare(given["itineraries"], **options)
+            case "compare_each":
+                return client.compare_each(given["itineraries"], **options)
+            case "compare_otp":
+                read = veilway.read_otp(given["response"], **given["tables"])
+                return client.compare_each(read)
             case "invoice":
                 bill = {name: given[name] for name in ("billing", "account", "reference")}
                 return client.invoice(given["legs"], **bill, **options)
@@ -188,8 +196,7 @@ async def main():
         try:
             outcome = {"result": await puppet.call(given["call"], given)}
         except (veilway.VeilwayError, AppError) as error:
-            kind = type(error).__name__.removesuffix("Error")
-            outcome = {"error": {"kind": kind, "message": str(error), **vars(error)}}
+            outcome = {"error": error}
         except TimeoutError:
             outcome = {"error": {"kind": "Cancelled"}}
         print(json.dumps(outcome, default=plain), flush=True)

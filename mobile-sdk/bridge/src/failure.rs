@@ -47,7 +47,7 @@ pub fn guard<T>(work: impl FnOnce() -> veilway_client::Result<T>) -> Result<T> {
     })
 }
 
-fn cause(error: Error) -> Cause {
+pub fn cause(error: Error) -> Cause {
     match error {
         Error::InvalidInput(_) => Cause::InvalidInput,
         Error::NothingHeard => Cause::NothingHeard,

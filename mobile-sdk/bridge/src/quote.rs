@@ -2,13 +2,42 @@
 
 use std::collections::HashMap;
 
-use veilway_client::{Bill, Leg, Quote, QuoteOptions, Receipt, Scheme};
+use veilway_client::{Bill, Leg, Mode, ProviderTable, Quote, QuoteOptions, Receipt, Scheme};
 
-use crate::failure::Result;
+use crate::failure::{Cause, Result, cause, guard};
 use crate::operation::{Operation, PendingNothing, PendingProduct, pending};
 
 pending!(PendingQuotes, Vec<Quote>);
 pending!(PendingReceipt, Receipt);
+pending!(
+    PendingCompared,
+    Vec<veilway_client::Result<Quote>> => Vec<Compared>,
+    |outcomes| outcomes.into_iter().map(Compared::from).collect()
+);
+
+/// One itinerary's outcome.
+#[derive(uniffi::Enum)]
+pub enum Compared {
+    Priced { quote: Quote },
+    Failed { reason: Cause, detail: String },
+}
+
+impl From<veilway_client::Result<Quote>> for Compared {
+    fn from(outcome: veilway_client::Result<Quote>) -> Self {
+        match outcome {
+            Ok(quote) => Self::Priced { quote },
+            Err(error) => Self::Failed {
+                detail: error.to_string(),
+                reason: cause(error),
+            },
+        }
+    }
+}
+
+#[uniffi::export]
+fn read_otp_response(json: &str, table: ProviderTable) -> Result<Vec<Vec<Leg>>> {
+    guard(|| veilway_client::read_otp(json, &table))
+}
 
 #[uniffi::export]
 impl Operation {
@@ -20,6 +49,15 @@ impl Operation {
     fn compare(&self, itineraries: Vec<Vec<Leg>>, options: QuoteOptions) -> Result<PendingQuotes> {
         self.start(|client| Ok(client.quote(itineraries, options)))
             .map(PendingQuotes)
+    }
+
+    fn compare_each(
+        &self,
+        itineraries: Vec<Vec<Leg>>,
+        options: QuoteOptions,
+    ) -> Result<PendingCompared> {
+        self.start(|client| Ok(client.compare_each(itineraries, options)))
+            .map(PendingCompared)
     }
 
     fn invoice(&self, legs: Vec<Leg>, bill: Bill, scheme: Scheme) -> Result<PendingReceipt> {
@@ -83,6 +121,23 @@ pub struct Leg {
     rider_category: Option<String>,
     fare_media: Option<String>,
     code: Option<String>,
+    passengers: Option<i32>,
+    vehicle_type: Option<String>,
+    mode: Option<Mode>,
+}
+
+#[uniffi::remote(Enum)]
+pub enum Mode {
+    Walk,
+    Bicycle,
+    Car,
+}
+
+#[uniffi::remote(Record)]
+pub struct ProviderTable {
+    feeds: HashMap<String, String>,
+    agencies: HashMap<String, String>,
+    networks: HashMap<String, String>,
 }
 
 #[uniffi::remote(Record)]

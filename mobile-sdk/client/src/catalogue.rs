@@ -80,11 +80,12 @@ impl Client {
 
 impl Platform {
     /// The providers as last listed, unless that is old.
-    pub fn known_providers(&self) -> Option<Vec<Provider>> {
+    pub async fn listed_providers(&self) -> Result<Vec<Provider>> {
         let known = lock(&self.client.shared.providers).clone();
-        known
-            .filter(|(listed, _)| self.client.now() - *listed < KEEP)
-            .map(|(_, providers)| providers)
+        match known.filter(|(listed, _)| self.client.now() - *listed < KEEP) {
+            Some((_, providers)) => Ok(providers),
+            None => Ok(self.listing().await?.providers),
+        }
     }
 
     pub async fn listing(&self) -> Result<Listing> {

@@ -6,6 +6,7 @@
 
 mod catalogue;
 mod checks;
+mod compare;
 pub mod defaults;
 mod error;
 mod face;
@@ -15,6 +16,7 @@ mod loan;
 mod locate;
 mod machine;
 mod numbers;
+mod otp;
 mod quote;
 mod scalar_product;
 mod session;
@@ -42,11 +44,12 @@ pub use locate::{
 };
 pub use machine::{Operation, Outcome, Pending, Request, Response, Step, Steps};
 pub use numbers::{MAX_ENTRIES, Numbers, normalise};
+pub use otp::{ProviderTable, read_otp};
 pub use session::{Area, RunOptions, Session, Terms, calendar_period, meeting_days};
 pub use veilway_protocols::meet::{Event, Meeting, Place};
 pub use veilway_protocols::quote::invoice::{Bill, Receipt};
 pub use veilway_protocols::quote::price::{Options as QuoteOptions, Quote};
-pub use veilway_protocols::quote::{Leg, Scheme};
+pub use veilway_protocols::quote::{Leg, Mode, Scheme};
 pub use veilway_protocols::session::Source;
 
 const MAX_SECONDS: u64 = 86_400;

@@ -16,9 +16,11 @@ impl Client {
             let attempt = |known: Vec<Provider>| async move {
                 let (state, request) =
                     Pricing::new(itineraries, &known, options, &random()).map_err(explain)?;
-                state
-                    .finish(&platform.quote_step("price", request).await?)
-                    .map_err(explain)
+                match state.without_providers() {
+                    Some(quotes) => quotes.into_iter().collect(),
+                    None => state.finish(&platform.quote_step("price", request).await?),
+                }
+                .map_err(explain)
             };
             let names = Vec::from_iter(itineraries.iter().flatten().map(|leg| &leg.provider));
             platform.with_providers(&names, attempt).await
@@ -94,19 +96,12 @@ impl Platform {
             let started = trusted.collect::<Result<_>>().map(&attempt);
             async { started?.await }
         };
-        let known = match self.known_providers() {
-            Some(known) => known,
-            None => self.listing().await?.providers,
-        };
+        let known = self.listed_providers().await?;
         let error = match again_if_lost(|| attempt(known.clone())).await {
             Ok(result) => return Ok(result),
             Err(error) => error,
         };
-        let may_be_stale = match &error {
-            Error::Provider { code, .. } => ["wrong-key", "currency"].contains(&code.as_str()),
-            other => matches!(other, Error::NotFound(_) | Error::ProviderKey(_)),
-        };
-        if may_be_stale {
+        if may_be_stale(&error) {
             let current = self.listing().await?.providers;
             if current != known {
                 return attempt(current).await;
@@ -115,9 +110,19 @@ impl Platform {
         Err(error)
     }
 
-    async fn quote_step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
+    pub(crate) async fn quote_step(&self, name: &str, request: Vec<u8>) -> Result<Vec<u8>> {
         self.providers_job(format!("/v1/quote/{name}"), request)
             .await
+    }
+}
+
+/// Whether a newer listing of the providers might cure the error.
+pub(crate) fn may_be_stale(error: &Error) -> bool {
+    match error {
+        Error::Provider { code, .. } => {
+            ["wrong-key", "currency", "outdated"].contains(&code.as_str())
+        }
+        other => matches!(other, Error::NotFound(_) | Error::ProviderKey(_)),
     }
 }
 

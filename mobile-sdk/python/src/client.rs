@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use veilway_client::{Area, Bill, Place, QuoteOptions, Settings};
+use veilway_client::{Area, Bill, Place, Settings};
 
 use crate::errors::guarded;
 use crate::face::Face;
@@ -92,14 +92,22 @@ impl Client {
         chained: bool,
         bundle: Option<String>,
     ) -> PyResult<Operation> {
-        let options = QuoteOptions {
-            scheme: quote::scheme(scheme)?,
-            chained,
-            bundle,
-        };
+        let options = quote::options(scheme, chained, bundle)?;
         Ok(Operation::json(
             self.0.quote(quote::legs(itineraries)?, options),
         ))
+    }
+
+    fn compare_each(
+        &self,
+        itineraries: &str,
+        scheme: &str,
+        chained: bool,
+        bundle: Option<String>,
+    ) -> PyResult<Operation> {
+        let options = quote::options(scheme, chained, bundle)?;
+        let operation = self.0.compare_each(quote::legs(itineraries)?, options);
+        Ok(Operation::new(operation, quote::compared))
     }
 
     fn invoice(

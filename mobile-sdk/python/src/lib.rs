@@ -33,6 +33,8 @@ mod _client {
     #[pymodule_export]
     use super::operation::{Card, Done, Grant, Operation, Progress, Request, Token, Wait};
     #[pymodule_export]
+    use super::quote::read_otp;
+    #[pymodule_export]
     use super::recorder::{Recorder, Survey};
     #[pymodule_export]
     use super::session::{Session, calendar_period, meeting_days, normalise};

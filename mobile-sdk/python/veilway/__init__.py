@@ -31,6 +31,7 @@ from veilway._face import AsyncFace, Login, attest_face
 from veilway._fix import Fix, Zone
 from veilway._locate import AsyncTracker, AsyncVenue
 from veilway._meet import Area, Event, Meeting
+from veilway._otp import read_otp
 from veilway._quote import Leg, Quote, Receipt
 from veilway._recorder import Recorder, Survey
 from veilway._session import AsyncSession, Terms
@@ -85,4 +86,5 @@ __all__ = [
     "Venue",
     "Zone",
     "attest_face",
+    "read_otp",
 ]

@@ -130,6 +130,7 @@ class Client(_Over[Device]):
     pin_provider = _blocking(Device.pin_provider)
     quote = _blocking(Device.quote)
     compare = _blocking(Device.compare)
+    compare_each = _blocking(Device.compare_each)
     invoice = _blocking(Device.invoice)
     report = _blocking(Device.report)
     invite_meet = _lifted(Device.invite_meet, _session)

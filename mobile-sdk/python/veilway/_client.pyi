@@ -2,6 +2,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Generic, Literal, TypeAlias, TypeVar
 
+from veilway._errors import VeilwayError
 from veilway._session import Choices
 
 _T = TypeVar("_T")
@@ -139,6 +140,9 @@ def meeting_days(
     dates: list[int], hours: list[int], offset_at: Callable[[int], int]
 ) -> list[tuple[int, int]]: ...
 def calendar_period(kind: str, slots: list[int]) -> tuple[int, int]: ...
+def read_otp(
+    json: str, feeds: dict[str, str], agencies: dict[str, str], networks: dict[str, str]
+) -> str: ...
 def normalise(entries: list[str], region: str) -> tuple[list[str], list[str]]: ...
 
 class Client:
@@ -158,6 +162,9 @@ class Client:
     def quote(
         self, itineraries: str, scheme: str, chained: bool, bundle: str | None
     ) -> Operation[str]: ...
+    def compare_each(
+        self, itineraries: str, scheme: str, chained: bool, bundle: str | None
+    ) -> Operation[list[str | VeilwayError]]: ...
     def invoice(
         self, legs: str, billing: str, account: str, reference: str, scheme: str
     ) -> Operation[str]: ...

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, Literal, Required, SupportsFloat, TypedDict
+from typing import Any, Literal, SupportsFloat, TypedDict
 
 from veilway import _client
 from veilway._driver import Connected
-from veilway._errors import InvalidInputError
+from veilway._errors import InvalidInputError, VeilwayError
 
 Scheme = Literal["ckks", "bfv", "bgv"]
 Flow = Literal["platform", "providers"]
@@ -17,7 +17,7 @@ Flow = Literal["platform", "providers"]
 Leg = TypedDict(
     "Leg",
     {
-        "provider": Required[str],
+        "provider": str,
         "plan": str,
         "from": str,
         "to": str,
@@ -28,9 +28,13 @@ Leg = TypedDict(
         "rider_category": str,
         "fare_media": str,
         "code": str,
+        "passengers": int,
+        "vehicle_type": str,
+        "mode": Literal["walk", "bicycle", "car"],
     },
     total=False,
 )
+"""A ride with a `provider`, or with a `mode`, the traveller's own way, which is free."""
 
 
 @dataclass(frozen=True)
@@ -97,15 +101,33 @@ class Quoting(Connected):
         flow: Flow = "platform",
         bundle: str | None = None,
     ) -> list[Quote]:
-        """As `quote`, for up to 16 itineraries in one request."""
-        if flow not in ("platform", "providers"):
-            raise InvalidInputError("flow must be platform or providers")
+        """As `quote`, for up to 16 itineraries in one request. One that fails raises for all."""
         quotes = await self._driver.run(
-            lambda: self._native.quote(
-                f"[{','.join(map(_json, itineraries))}]", scheme, flow == "providers", bundle
-            )
+            lambda: self._native.quote(_json_list(itineraries), scheme, _is_chained(flow), bundle)
         )
         return [Quote(**_priced(one)) for one in json.loads(quotes)]
+
+    async def compare_each(
+        self,
+        itineraries: Iterable[Iterable[Leg]],
+        *,
+        scheme: Scheme = _client.SCHEME,
+        flow: Flow = "platform",
+        bundle: str | None = None,
+    ) -> list[Quote | VeilwayError]:
+        """For each of up to 64 itineraries, its quote or the error that `quote` would raise.
+
+        It may take several requests. It raises only what concerns them all, such as `QuotaError`.
+        `bundle` is asked for the itineraries that it has a leg in.
+        """
+        outcomes = await self._driver.run(
+            lambda: self._native.compare_each(
+                _json_list(itineraries), scheme, _is_chained(flow), bundle
+            )
+        )
+        return [
+            Quote(**_priced(json.loads(one))) if isinstance(one, str) else one for one in outcomes
+        ]
 
     async def invoice(
         self,
@@ -131,6 +153,16 @@ class Quoting(Connected):
     ) -> None:
         """Tells the operator one sum: each provider's private rate times the usage given for it."""
         await self._driver.run(lambda: self._native.report(measure, list(usage.items()), scheme))
+
+
+def _is_chained(flow: Flow) -> bool:
+    if flow not in ("platform", "providers"):
+        raise InvalidInputError("flow must be platform or providers")
+    return flow == "providers"
+
+
+def _json_list(itineraries: Iterable[Iterable[Leg]]) -> str:
+    return f"[{','.join(map(_json, itineraries))}]"
 
 
 def _json(legs: Iterable[Leg]) -> str:

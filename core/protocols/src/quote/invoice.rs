@@ -5,11 +5,11 @@ use veilway_seal::{Parameters, Purpose};
 use zeroize::Zeroizing;
 
 use super::messages::{Request, Step};
-use super::order::{
-    Refusal, Trip, Wanted, answer, blame, find, one_currency, open_note, parcel, reply_key,
-};
+use super::order::{Trip, Wanted, answer, blame, find, one_currency, open_note, parcel, reply_key};
 use super::provider::commitment;
+use super::refusal::Refusal;
 use super::{Leg, Provider, Scheme, context};
+use crate::error::require;
 use crate::{Error, Result, Seed, check_text, derive, envelope, wire};
 
 /// Who bills whom. Only the billing provider sees the account and the reference.
@@ -101,7 +101,7 @@ impl<'a> Invoicing<'a> {
     /// The state, and the request for `key`. The seed must serve this invoice only, and
     /// `device_key` must be the same for all of the device's invoices.
     pub fn new(
-        legs: &'a Vec<Leg>,
+        legs: &Vec<Leg>,
         known: &'a [Provider],
         scheme: Scheme,
         bill: &'a Bill,
@@ -111,12 +111,16 @@ impl<'a> Invoicing<'a> {
         check_text("an account", &bill.account)?;
         check_text("a reference", &bill.reference)?;
         let parameters = Parameters::of(scheme, Purpose::Sum);
+        let trip = Trip::new(std::slice::from_ref(legs), known, parameters)?;
+        require(!trip.providers.is_empty(), || {
+            "there is nothing to bill, as no leg has a provider".into()
+        })?;
         let state = Self {
             parameters,
-            trip: Trip::new(std::slice::from_ref(legs), known, parameters)?,
+            origin: Origin::new(device_key, bill, &trip.rides[0]),
+            trip,
             bill,
             biller: find(known, &bill.provider)?,
-            origin: Origin::new(device_key, bill, legs),
             seeds: ["orders", "bill"].map(|purpose| derive(seed, purpose)),
         };
         one_currency(&[state.trip.providers[0], state.biller])?;
@@ -170,7 +174,7 @@ impl<'a> Invoicing<'a> {
         let note = answer(reply, &[&self.seeds[0], &self.seeds[1]]).map_err(without_verdict)?;
         match open_note(&self.reply_key(), &note).map_err(blame(self.biller))? {
             Outcome::Recorded(receipt) => Ok(receipt),
-            Outcome::Refused(refusal) => Err(refusal.by(self.biller.name.clone())),
+            Outcome::Refused(refusal) => Err(refusal.by(&self.biller.name)),
         }
     }
 

@@ -21,8 +21,10 @@ pub mod invoice;
 mod leg;
 pub mod messages;
 mod order;
+mod own_legs;
 pub mod price;
 pub mod provider;
+mod refusal;
 pub mod report;
 pub mod voucher;
 
@@ -31,13 +33,15 @@ pub use veilway_seal::Scheme;
 use veilway_seal::{Parameters, Purpose};
 
 use crate::envelope::Address;
-pub use leg::Leg;
+pub use leg::{Leg, Mode};
 pub use order::answer;
 
 /// The most itineraries in a request.
 pub const MAX_ITINERARIES: usize = 16;
-/// The most legs in an itinerary.
+/// The most legs with a provider in an itinerary.
 pub const MAX_LEGS: usize = 16;
+/// The most legs with none.
+pub const MAX_OWN_LEGS: usize = 48;
 /// The slots of each itinerary: its price, seconds, metres and grams of CO2, then for each of the
 /// last three the providers that do not know it, and then those whose price lacks tax.
 pub const SLOTS: usize = 8;

@@ -1,14 +1,16 @@
 //! What a device and a provider say past the platform: JSON, padded and sealed.
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 use veilway_seal::Parameters;
 use zeroize::Zeroizing;
 
+use super::leg::rides;
 use super::messages::{Parcel, Reply};
+use super::refusal::Refusal;
 use super::voucher::VoucherKeys;
-use super::{Leg, MAX_ITINERARIES, MAX_LEGS, Provider, context, limits};
+use super::{Leg, MAX_ITINERARIES, MAX_LEGS, MAX_OWN_LEGS, Provider, context, limits};
 use crate::error::require;
 use crate::{EntryId, Error, Result, Seed, derive, envelope, sealing, wire};
 
@@ -35,70 +37,38 @@ pub(super) enum Wanted<'a> {
     Invoice(Option<&'a Seed>),
 }
 
-#[derive(Deserialize)]
-pub(super) struct Refusal {
-    code: String,
-    detail: String,
-}
-
-impl Refusal {
-    /// Only a sealed note can give another code. An app acts on those, such as on `conflict`.
-    fn of_platform(cause: &str) -> Self {
-        let unusable = "its answer cannot be used";
-        let (code, detail) = match cause {
-            "silent" => (cause, "it did not answer in time"),
-            "wrong-key" => (cause, "its node does not have the key that it published"),
-            "no-rate" => (cause, "it has no such rate"),
-            "no-vector" => (
-                cause,
-                "it has no such vector, or one of another length or with larger entries",
-            ),
-            "no-billing" => (cause, "it does no billing"),
-            "malformed" | "bad-request" => (cause, unusable),
-            _ => ("failed", unusable),
-        };
-        Self {
-            code: code.into(),
-            detail: detail.into(),
-        }
-    }
-
-    pub fn by(self, provider: String) -> Error {
-        Error::Provider {
-            provider,
-            code: self.code,
-            detail: self.detail,
-        }
-    }
-}
-
 /// Itineraries whose providers are known and share a currency.
 pub(super) struct Trip<'a> {
-    itineraries: &'a [Vec<Leg>],
-    /// In order of name, which says nothing of the order of travel.
+    /// Each one's legs that have a provider. A walk between two does not part them, as a provider
+    /// must see that the second is a transfer.
+    pub rides: Vec<Vec<Leg>>,
+    /// In order of name, which says nothing of the order of travel. There may be none.
     pub providers: Vec<&'a Provider>,
 }
 
 impl<'a> Trip<'a> {
     pub fn new(
-        itineraries: &'a [Vec<Leg>],
+        itineraries: &[Vec<Leg>],
         known: &'a [Provider],
         parameters: &Parameters,
     ) -> Result<Self> {
-        let fits = |legs: &Vec<Leg>| (1..=MAX_LEGS).contains(&legs.len());
+        let fits = |legs: &Vec<Leg>| {
+            let own = legs.iter().filter(|leg| leg.mode.is_some()).count();
+            !legs.is_empty() && legs.len() - own <= MAX_LEGS && own <= MAX_OWN_LEGS
+        };
         require(
             (1..=MAX_ITINERARIES).contains(&itineraries.len()) && itineraries.iter().all(fits),
             || {
                 format!(
-                    "a request takes 1 to {MAX_ITINERARIES} itineraries, of 1 to {MAX_LEGS} legs each"
+                    "a request takes 1 to {MAX_ITINERARIES} itineraries, of 1 to {MAX_LEGS} legs each \
+                     and up to {MAX_OWN_LEGS} more with no provider"
                 )
             },
         )?;
-        let provider = |leg: &Leg| leg.check().and_then(|()| find(known, &leg.provider));
-        let mut providers = itineraries
-            .iter()
-            .flatten()
-            .map(provider)
+        itineraries.iter().flatten().try_for_each(Leg::check)?;
+        let rides = Vec::from_iter(itineraries.iter().map(|legs| rides(legs)));
+        let mut providers = (rides.iter().flatten())
+            .map(|leg| provider_of(leg, known))
             .collect::<Result<Vec<_>>>()?;
         providers.sort_by_key(|provider| &provider.name);
         providers.dedup();
@@ -108,10 +78,7 @@ impl<'a> Trip<'a> {
             format!("this request may name {most} providers at most")
         })?;
         one_currency(&providers)?;
-        Ok(Self {
-            itineraries,
-            providers,
-        })
+        Ok(Self { rides, providers })
     }
 
     /// Each provider's legs, which open only beside this very key.
@@ -124,16 +91,16 @@ impl<'a> Trip<'a> {
     ) -> Result<Vec<Parcel>> {
         let context = context("order", parameters, key);
         let seal = |(position, provider): (usize, &&Provider)| {
-            let runs = |legs: &'a Vec<Leg>| {
+            let runs = self.rides.iter().map(|legs| {
                 let runs = legs.chunk_by(|one, next| one.provider == next.provider);
                 runs.filter(|run| run[0].provider == provider.name)
                     .collect()
-            };
+            });
             let order = Order {
                 reply_key: *reply_key(seed, &provider.name),
                 currency: &provider.currency,
                 price_only: matches!(wanted, Wanted::Invoice(_)),
-                itineraries: self.itineraries.iter().map(runs).collect(),
+                itineraries: runs.collect(),
                 voucher_keys: match wanted {
                     Wanted::Invoice(Some(seed)) => Some(VoucherKeys::new(seed, position)),
                     _ => None,
@@ -145,8 +112,23 @@ impl<'a> Trip<'a> {
     }
 }
 
+/// A node of release 1 would overlook `passengers`, and charge for one.
+fn provider_of<'a>(leg: &Leg, known: &'a [Provider]) -> Result<&'a Provider> {
+    let provider = find(known, &leg.provider)?;
+    if leg.is_for_a_group() && !provider.is_certified() {
+        return Err(Error::Provider {
+            provider: provider.name.clone(),
+            code: "outdated".into(),
+            detail: "its node is of release 1, and prices one passenger only".into(),
+        });
+    }
+    Ok(provider)
+}
+
 pub(super) fn one_currency(providers: &[&Provider]) -> Result<()> {
-    let first = providers[0];
+    let Some(first) = providers.first() else {
+        return Ok(());
+    };
     match providers
         .iter()
         .find(|other| other.currency != first.currency)
@@ -192,33 +174,45 @@ pub(super) fn open_note<T: DeserializeOwned>(reply_key: &Seed, note: &[u8]) -> R
     serde_json::from_slice(&sealing::open(reply_key, note)?).map_err(|_| Error::Malformed)
 }
 
-/// A reply's entry, key and answers, or the error that names the provider that failed. A note may
-/// be sealed under the reply key of any of `seeds`.
-pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf, Vec<ByteBuf>)> {
-    let (provider, cause, note) = match wire::decode(reply)? {
-        Reply::Answers {
-            entry,
-            key,
-            answers,
-        } => return Ok((entry, key, answers)),
-        Reply::Failed {
-            provider,
-            cause,
-            note,
-        } => (provider, cause, note),
+/// The provider that failed and why, if one did. A note may be sealed under the reply key of any of
+/// `seeds`.
+pub(super) fn failure(reply: &Reply, seeds: &[&Seed]) -> Option<(String, Refusal)> {
+    let Reply::Failed {
+        provider,
+        cause,
+        note,
+    } = reply
+    else {
+        return None;
     };
     let opened = seeds
         .iter()
-        .find_map(|seed| sealing::open(&reply_key(seed, &provider), &note).ok());
+        .find_map(|seed| sealing::open(&reply_key(seed, provider), note).ok());
     let refusal = match opened {
         // This may be a receipt. If it got the platform's cause and a refusal did not, the
         // device's next request would tell them apart.
         Some(json) => {
             serde_json::from_slice(&json).unwrap_or_else(|_| Refusal::of_platform("failed"))
         }
-        None => Refusal::of_platform(&cause),
+        None => Refusal::of_platform(cause),
     };
-    Err(refusal.by(provider))
+    Some((provider.clone(), refusal))
+}
+
+/// A reply's entry, key and answers, or the error that names the provider that failed.
+pub(super) fn answers(reply: &[u8], seeds: &[&Seed]) -> Result<(EntryId, ByteBuf, Vec<ByteBuf>)> {
+    match wire::decode(reply)? {
+        Reply::Answers {
+            entry,
+            key,
+            answers,
+        } => Ok((entry, key, answers)),
+        failed => Err(
+            failure(&failed, seeds).map_or(Error::Malformed, |(provider, refusal)| {
+                refusal.by(&provider)
+            }),
+        ),
+    }
 }
 
 /// The one answer of a reply.

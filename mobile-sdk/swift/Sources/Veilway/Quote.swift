@@ -6,21 +6,6 @@ public enum Scheme: Hashable, Sendable { case ckks, bfv, bgv }
 /// Who adds up the encrypted figures.
 public enum QuoteFlow: Sendable { case platform, providers }
 
-/// A ride on a `plan`, or a journey `from` one stop `to` another. `code` is a discount's.
-public struct Leg: Sendable {
-    let lowered: VeilwayBridge.Leg
-
-    public init(
-        provider: String, plan: String? = nil, from: String? = nil, to: String? = nil, minutes: Double? = nil, km: Double? = nil,
-        depart: Date? = nil, route: String? = nil, riderCategory: String? = nil, fareMedia: String? = nil, code: String? = nil
-    ) {
-        lowered = VeilwayBridge.Leg(
-            provider: provider, plan: plan, from: from, to: to, minutes: minutes, km: km, depart: depart?.ISO8601Format(),
-            route: route, riderCategory: riderCategory, fareMedia: fareMedia, code: code
-        )
-    }
-}
-
 /// An itinerary's totals. A figure is nil if any provider does not know its part.
 public struct Quote: Hashable, Sendable {
     public let total: Decimal
@@ -53,17 +38,27 @@ extension Client {
         try await compare([legs], scheme: scheme, flow: flow, bundle: bundle)[0]
     }
 
-    /// As `quote`, for up to 16 itineraries in one request.
+    /// As `quote`, for up to 16 itineraries in one request. One that fails throws for all.
     public func compare(
         _ itineraries: [[Leg]], scheme: Scheme = Defaults.scheme, flow: QuoteFlow = .platform, bundle: String? = nil
     ) async throws -> [Quote] {
         let legs = itineraries.map { $0.map(\.lowered) }
         let options = QuoteOptions(scheme: scheme.lowered, chained: flow == .providers, bundle: bundle)
-        return try await driver.run { try $0.compare(itineraries: legs, options: options).result }.map {
-            Quote(
-                total: money($0.amount, $0.digits), currency: $0.currency, taxToAdd: $0.taxToAdd, seconds: $0.seconds,
-                metres: $0.metres, co2Grams: $0.co2Grams, bundleApplied: $0.bundleApplied
-            )
+        return try await driver.run { try $0.compare(itineraries: legs, options: options).result }.map(Quote.init)
+    }
+
+    /// For each of up to 64 itineraries, its quote or the error that `quote` would throw.
+    /// It may take several requests, and throws only what concerns them all.
+    public func compareEach(
+        _ itineraries: [[Leg]], scheme: Scheme = Defaults.scheme, flow: QuoteFlow = .platform, bundle: String? = nil
+    ) async throws -> [Result<Quote, VeilwayError>] {
+        let legs = itineraries.map { $0.map(\.lowered) }
+        let options = QuoteOptions(scheme: scheme.lowered, chained: flow == .providers, bundle: bundle)
+        return try await driver.run { try $0.compareEach(itineraries: legs, options: options).result }.map {
+            switch $0 {
+            case let .priced(quote): .success(Quote(quote))
+            case let .failed(reason, detail): .failure(VeilwayError(reason, detail))
+            }
         }
     }
 
@@ -89,6 +84,15 @@ extension Client {
             try $0.matchProvider(provider: provider, name: name, vector: vector, largest: Int64(largest)).result
         }
         return Int(product)
+    }
+}
+
+extension Quote {
+    fileprivate init(_ quote: VeilwayBridge.Quote) {
+        self.init(
+            total: money(quote.amount, quote.digits), currency: quote.currency, taxToAdd: quote.taxToAdd, seconds: quote.seconds,
+            metres: quote.metres, co2Grams: quote.co2Grams, bundleApplied: quote.bundleApplied
+        )
     }
 }
 

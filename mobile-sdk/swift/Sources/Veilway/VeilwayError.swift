@@ -46,11 +46,15 @@ public struct VeilwayError: LocalizedError {
     public var errorDescription: String? { message }
 }
 
+extension VeilwayError {
+    init(_ reason: VeilwayBridge.Cause, _ detail: String) { self.init(cause: lift(reason), message: detail) }
+}
+
 func bridged<T>(_ call: () throws -> T) throws -> T {
     do {
         return try call()
     } catch let Failure.Failed(reason, detail) {
-        throw VeilwayError(cause: lift(reason), message: detail)
+        throw VeilwayError(reason, detail)
     }
 }
 

@@ -101,11 +101,12 @@ enum Json: Codable, Sendable {
 
     var leg: Leg {
         Leg(
-            provider: self["provider"].text, plan: self[optional: "plan"]?.text, from: self[optional: "from"]?.text,
+            provider: self[optional: "provider"]?.text ?? "", plan: self[optional: "plan"]?.text, from: self[optional: "from"]?.text,
             to: self[optional: "to"]?.text, minutes: self[optional: "minutes"]?.number, km: self[optional: "km"]?.number,
             depart: self[optional: "depart"].map { try! Date($0.text, strategy: .iso8601) }, route: self[optional: "route"]?.text,
             riderCategory: self[optional: "rider_category"]?.text, fareMedia: self[optional: "fare_media"]?.text,
-            code: self[optional: "code"]?.text
+            code: self[optional: "code"]?.text, passengers: self[optional: "passengers"]?.integer,
+            vehicleType: self[optional: "vehicle_type"]?.text, mode: self[optional: "mode"].map { ["walk": .walk, "bicycle": .bicycle, "car": .car][$0.text]! }
         )
     }
 }

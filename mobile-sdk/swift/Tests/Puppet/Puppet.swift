@@ -57,7 +57,7 @@ actor Puppet {
         case "normalise": return try normalise(given["entries"].items.map(\.text), region: given["region"].text)
         case "enrol", "verify", "unlock", "delete", "attestation_request", "enrol_attested":
             return try await onFace(client, name, given)
-        case "pin_provider", "quote", "compare", "invoice", "report", "match":
+        case "pin_provider", "quote", "compare", "compare_each", "compare_otp", "invoice", "report", "match":
             return try await askProviders(client, name, given, options)
         case "invite_meet", "invite_contacts", "invite_match", "invite_circuit", "invitation":
             session = try await invite(client, name, given, options)
@@ -135,6 +135,13 @@ actor Puppet {
             let flow: QuoteFlow = options["flow"].text == "providers" ? .providers : .platform
             return try await client.quote(legs, scheme: options["scheme"].scheme, flow: flow, bundle: options[optional: "bundle"]?.text)
         case "compare": return try await client.compare(given["itineraries"].items.map { $0.items.map(\.leg) })
+        case "compare_each": return try await client.compareEach(given["itineraries"].items.map { $0.items.map(\.leg) }).map(outcome)
+        case "compare_otp":
+            let (response, tables) = (try JSONEncoder().encode(given["response"]), given["tables"].fields.mapValues { $0.fields.mapValues(\.text) })
+            let read = try readOtp(
+                String(decoding: response, as: UTF8.self), feeds: tables["feeds"]!, agencies: tables["agencies"]!, networks: tables["networks"]!
+            )
+            return try await client.compareEach(read).map(outcome)
         case "invoice":
             return try await client.invoice(
                 legs, billing: given["billing"].text, account: given["account"].text, reference: given["reference"].text
@@ -207,6 +214,10 @@ private func describe(_ error: any Error) -> [String: Any] {
     default: break
     }
     return fields
+}
+
+private func outcome(_ one: Result<Quote, VeilwayError>) -> Any {
+    do { return try one.get() } catch { return describe(error) }
 }
 
 private func ask(_ what: String, _ about: Any = ()) throws -> Json {

@@ -100,16 +100,29 @@ public class Client private constructor(internal val driver: Driver) {
         bundle: String? = null,
     ): Quote = compare(listOf(legs), scheme, flow, bundle).single()
 
-    /** As [quote], for up to 16 itineraries in one request. */
+    /** As [quote], for up to 16 itineraries in one request. One that fails throws for all. */
     public suspend fun compare(
         itineraries: List<List<Leg>>,
         scheme: Scheme = defaults.scheme.lift(),
         flow: QuoteFlow = QuoteFlow.PLATFORM,
         bundle: String? = null,
     ): List<Quote> {
-        val lowered = itineraries.map { it.map(Leg::lower) }
         val options = QuoteOptions(scheme.lower(), flow == QuoteFlow.PROVIDERS, bundle)
-        return driver.run { compare(lowered, options)::result }.map { it.lift() }
+        return driver.run { compare(itineraries.lower(), options)::result }.map { it.lift() }
+    }
+
+    /**
+     * For each of up to 64 itineraries, its quote or the exception that [quote] would throw.
+     * It may take several requests, and throws only what concerns them all.
+     */
+    public suspend fun compareEach(
+        itineraries: List<List<Leg>>,
+        scheme: Scheme = defaults.scheme.lift(),
+        flow: QuoteFlow = QuoteFlow.PLATFORM,
+        bundle: String? = null,
+    ): List<Result<Quote>> {
+        val options = QuoteOptions(scheme.lower(), flow == QuoteFlow.PROVIDERS, bundle)
+        return driver.run { compareEach(itineraries.lower(), options)::result }.map { it.lift() }
     }
 
     /** Has provider [billing] record the price for [account], once for each [reference]. */

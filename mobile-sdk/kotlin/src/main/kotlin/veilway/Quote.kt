@@ -1,11 +1,9 @@
 package veilway
 
+import veilway.bridge.Compared
 import veilway.bridge.Item
 import java.math.BigDecimal
-import java.time.OffsetDateTime
-import java.time.format.DateTimeFormatter
 import veilway.bridge.Catalogue as BridgeCatalogue
-import veilway.bridge.Leg as BridgeLeg
 import veilway.bridge.Quote as BridgeQuote
 import veilway.bridge.Receipt as BridgeReceipt
 import veilway.bridge.Scheme as BridgeScheme
@@ -27,21 +25,6 @@ public data class Catalogue(
     val measures: List<String>,
 )
 
-/** A ride on a [plan], or a journey [from] one stop [to] another. [code] is a discount's. */
-public data class Leg(
-    val provider: String,
-    val plan: String? = null,
-    val from: String? = null,
-    val to: String? = null,
-    val minutes: Double? = null,
-    val km: Double? = null,
-    val depart: OffsetDateTime? = null,
-    val route: String? = null,
-    val riderCategory: String? = null,
-    val fareMedia: String? = null,
-    val code: String? = null,
-)
-
 /** An itinerary's totals. A figure is null if any provider does not know its part. */
 public data class Quote(
     val total: BigDecimal,
@@ -61,13 +44,10 @@ internal fun Scheme.lower() = BridgeScheme.valueOf(name)
 
 internal fun BridgeScheme.lift() = Scheme.valueOf(name)
 
-internal fun Leg.lower() = BridgeLeg(
-    provider, plan, from, to, minutes, km,
-    depart?.format(
-        DateTimeFormatter.ISO_OFFSET_DATE_TIME,
-    ),
-    route, riderCategory, fareMedia, code,
-)
+internal fun Compared.lift(): Result<Quote> = when (this) {
+    is Compared.Priced -> Result.success(quote.lift())
+    is Compared.Failed -> Result.failure(exception(reason, detail))
+}
 
 internal fun BridgeQuote.lift() = Quote(
     BigDecimal.valueOf(amount.toLong(), digits.toInt()),

@@ -23,6 +23,7 @@ val GSON: Gson = GsonBuilder()
     .writing<ByteArray> { it.toHexString() }
     .writing<Place> { listOf(it.latitude, it.longitude) }
     .registerTypeAdapter(OffsetDateTime::class.java, JsonDeserializer { it, _, _ -> OffsetDateTime.parse(it.asString) })
+    .registerTypeAdapter(Mode::class.java, JsonDeserializer { it, _, _ -> Mode.valueOf(it.asString.uppercase()) })
     .create()
 
 private inline fun <reified T> GsonBuilder.writing(crossinline plain: (T) -> Any) =

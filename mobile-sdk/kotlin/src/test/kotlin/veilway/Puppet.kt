@@ -82,7 +82,7 @@ class Puppet {
                 given,
             )
 
-            "pin_provider", "quote", "compare", "invoice", "report", "match" -> askProviders(
+            "pin_provider", "quote", "compare", "compare_each", "compare_otp", "invoice", "report", "match" -> askProviders(
                 client,
                 name,
                 given,
@@ -170,6 +170,15 @@ class Puppet {
 
             "compare" -> client.compare(given.list("itineraries", ::legs))
 
+            "compare_each" -> outcomes(client.compareEach(given.list("itineraries", ::legs)))
+
+            "compare_otp" -> {
+                fun table(name: String) =
+                    given["tables"].asJsonObject[name].asJsonObject.asMap().mapValues { it.value.asString }
+                val read = readOtp("${given["response"]}", table("feeds"), table("agencies"), table("networks"))
+                outcomes(client.compareEach(read))
+            }
+
             "invoice" -> {
                 val (billing, account, reference) = listOf("billing", "account", "reference").map(given::text)
                 client.invoice(legs(given["legs"]), billing, account, reference)
@@ -252,6 +261,8 @@ private fun describe(error: Exception) = buildMap {
         is VeilwayException.Provider -> putAll(mapOf("provider" to error.provider, "code" to error.code))
     }
 }
+
+private fun outcomes(each: List<Result<Quote>>) = each.map { one -> one.getOrElse { describe(it as Exception) } }
 
 fun main() = runBlocking {
     val puppet = Puppet()
