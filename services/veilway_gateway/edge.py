@@ -1,8 +1,10 @@
 """The routes of providers' edge nodes, which only connect outwards."""
 
+import time
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from veilway_platform.assembly import Platform
 from veilway_platform.providers.documents import (
     MAX_KEYS_BYTES,
     MAX_PROFILE_BYTES,
@@ -10,6 +12,7 @@ from veilway_platform.providers.documents import (
     Profile,
 )
 from veilway_platform.providers.mailboxes import Mailbox, Mailboxes
+from veilway_platform.providers.presence import NOTE_SECONDS
 
 from veilway_gateway import jobs
 from veilway_gateway.access import CallingProvider, platform_of
@@ -56,12 +59,21 @@ async def take_task(
     mailbox: Annotated[Mailbox, Query(alias="tray")] = "quote",
 ) -> Response:
     """Waits a while for a task, which only this caller gets."""
-    platform, (tenant, provider) = platform_of(request), caller
-    waiting = Mailboxes(platform.relay, tenant).next_task(
-        provider, mailbox, platform.settings.reply_wait_seconds
-    )
-    task = await while_connected(request, waiting)
+    task = await while_connected(request, _next_task(platform_of(request), *caller, mailbox))
     return Response(task, 200 if task else 204, {"Cache-Control": "no-store"}, jobs.BINARY)
+
+
+async def _next_task(
+    platform: Platform, tenant: str, provider: str, mailbox: Mailbox
+) -> bytes | None:
+    """The node counts as heard for as long as it waits."""
+    mailboxes = Mailboxes(platform.relay, tenant)
+    end = time.monotonic() + platform.settings.reply_wait_seconds
+    while (left := end - time.monotonic()) > 0:
+        await platform.presence.note(platform.store.providers, tenant, provider)
+        if task := await mailboxes.next_task(provider, mailbox, min(left, NOTE_SECONDS)):
+            return task
+    return None
 
 
 @router.put(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import msgspec
+from veilway_core.tasks import Answer
 from veilway_platform.assembly import Platform
 from veilway_platform.jobs import Job, Reply, Step
 from veilway_platform.problems import Code, ProblemError
@@ -20,19 +21,25 @@ def carry_out_plans(following: Iterable[Step]) -> Submit:
 
     async def submit(platform: Platform, job: Job, _hold: float) -> Reply:
         settings = platform.settings
-        mailboxes = Mailboxes(platform.relay, job.device.tenant)
         while isinstance(
             reply := await platform.queue.submit(job, settings.reply_wait_seconds), bytes
         ):
             plan = _OUTCOMES.decode(reply)
             if isinstance(plan, Done):
                 return plan.reply
-            ask = mailboxes.ask_in_turn if plan.progress.chained else mailboxes.ask_all
-            tasks = dict(zip(plan.progress.providers, plan.tasks, strict=True))
-            gathered = Gathered(plan.progress, await ask(tasks, settings.provider_seconds))
+            gathered = Gathered(plan.progress, await _ask(platform, job.device.tenant, plan))
             job = Job.create(
                 job.device, steps[plan.step], "", msgspec.msgpack.encode(gathered), None
             )
         return reply or ProblemError(Code.BUSY)
 
     return submit
+
+
+async def _ask(platform: Platform, tenant: str, plan: Plan) -> dict[str, Answer]:
+    mailboxes = Mailboxes(platform.relay, tenant)
+    if plan.gone and platform.presence.is_settled:
+        return mailboxes.give_up_on(plan.gone)
+    ask = mailboxes.ask_in_turn if plan.progress.chained else mailboxes.ask_all
+    tasks = dict(zip(plan.progress.providers, plan.tasks, strict=True))
+    return await ask(tasks, platform.settings.provider_seconds)

@@ -1,7 +1,7 @@
 """Puts a platform together from its settings."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from veilway_platform.documents import NewKey, Scope
 from veilway_platform.embedded.queue import MemoryQueue
@@ -10,6 +10,7 @@ from veilway_platform.embedded.stacks import MemoryStacks
 from veilway_platform.jobs import Queue
 from veilway_platform.keys import Key, master_key
 from veilway_platform.problems import ProblemError, SettingsError
+from veilway_platform.providers.presence import Presence
 from veilway_platform.relay import Relay
 from veilway_platform.settings import Settings
 from veilway_platform.stacks import Stacks
@@ -25,6 +26,7 @@ class Platform:
     queue: Queue
     stacks: Stacks
     relay: Relay
+    presence: Presence = field(default_factory=Presence)
 
 
 def open_platform(settings: Settings) -> Platform:

@@ -12,7 +12,7 @@ from veilway_core.providers import answers_reply, failure_reply
 from veilway_core.quote import Parameters, Purpose
 from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.jobs import Step
-from veilway_platform.providers.plans import Done, Gathered, Plan, Progress, SealedBill
+from veilway_platform.providers.plans import Done, Gathered, Plan, Progress, SealedBill, gone
 from veilway_platform.quote import steps
 from veilway_platform.quote.steps import KIND
 from veilway_platform.store.ledger import Binding, Entry
@@ -82,31 +82,33 @@ def _plan_prices(work: Work, parameters: Parameters, step: quote.Step.Price) -> 
             last.relinearisation_key = relinearisation_key
         else:
             progress.relinearisation_key = relinearisation_key
-    return Plan(progress, list(prices), steps.BILL.name if bill else steps.SUM.name)
+    following = steps.BILL if bill else steps.SUM
+    return Plan(progress, list(prices), following.name, gone(providers[: len(names)]))
 
 
 def _plan_billing_key(work: Work, parameters: Parameters, step: quote.Step.Key) -> Plan:
     names = [step.provider]
     _require_purpose(parameters, Purpose.SUM)
     _check_names(parameters, names)
-    work.platform.store.providers.named(work.job.device.tenant, names)
+    providers = work.platform.store.providers.named(work.job.device.tenant, names)
 
     entry = _issue(work, parameters)
     progress = Progress(entry.id, steps.KEY.name, parameters.name, names)
-    return Plan(progress, [tasks.BillingKey(parameters.name, step.commitment)], steps.FORWARD.name)
+    task = tasks.BillingKey(parameters.name, step.commitment)
+    return Plan(progress, [task], steps.FORWARD.name, gone(providers))
 
 
 def _plan_rates(work: Work, parameters: Parameters, step: quote.Step.Rates) -> Plan:
     names = step.providers
     _require_purpose(parameters, Purpose.FLOODED)
     _check_names(parameters, names, other_names=[step.measure])
-    work.platform.store.providers.named(work.job.device.tenant, names)
+    providers = work.platform.store.providers.named(work.job.device.tenant, names)
 
     entry = _issue(work, parameters, terms=step.measure.encode())
     key = parameters.public_key(entry.secret(KIND))
     task = tasks.Rate(parameters.name, key, step.measure, step.reply_key)
     progress = Progress(entry.id, steps.RATES.name, parameters.name, names)
-    return Plan(progress, [task] * len(names), steps.FORWARD.name)
+    return Plan(progress, [task] * len(names), steps.FORWARD.name, gone(providers))
 
 
 def _report(work: Work, parameters: Parameters, step: quote.Step.Report) -> bytes:

@@ -11,7 +11,7 @@ from veilway_platform import stacks
 from veilway_platform.documents import NAME_PATTERN
 from veilway_platform.jobs import Step
 from veilway_platform.problems import Code, ProblemError
-from veilway_platform.providers.plans import Done, Gathered, Plan, Progress
+from veilway_platform.providers.plans import Done, Gathered, Plan, Progress, gone
 from veilway_platform.session.steps import ANSWER, PROVIDER, SessionSteps
 from veilway_platform.session.store import mode
 from veilway_platform.session.tickets import Seat, Side, Tickets
@@ -138,12 +138,12 @@ def _ask_provider(work: Work, step: session.Step.Provider) -> Plan:
     job, store = work.job, work.platform.store
     if not all(re.fullmatch(NAME_PATTERN, name) for name in (step.provider, step.vector)):
         raise ProtocolError("this is no provider's or vector's name")
-    store.providers.named(job.device.tenant, [step.provider])
+    providers = store.providers.named(job.device.tenant, [step.provider])
     quota = Quota(f"matches with {step.provider}", work.platform.settings.sessions_per_pair)
     claim = store.ledger.issue(job, _MATCH, int(time.time()) + _MATCH_SECONDS, quotas=[quota])
     entry = work.settle_before_reply(claim)
     progress = Progress(entry.id, PROVIDER.name, parameters="", providers=[step.provider])
-    return Plan(progress, [tasks.Match(step.vector, step.query)], ANSWER.name)
+    return Plan(progress, [tasks.Match(step.vector, step.query)], ANSWER.name, gone(providers))
 
 
 def _forward_answer(work: Work) -> bytes:

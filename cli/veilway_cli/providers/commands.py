@@ -37,18 +37,22 @@ def add(api: Api, name: str) -> None:
 @json_option
 @with_api()
 def list_providers(api: Api, as_json: bool) -> None:
-    """List the providers whose nodes have connected."""
-    found, fields = (
-        api.call("GET", "/providers").json(),
-        ["name", "currency", "published_at", "signing_key"],
-    )
+    """List the providers whose nodes have connected, and when each was last heard."""
+    found = api.call("GET", "/providers").json()
     if as_json:
         print_json(found)
     else:
         print_table(
-            ["Provider", "Currency", "Published", "Signing key", "Signed"],
-            ([*map(one.get, fields), "yes" if one.get("certificate") else "no"] for one in found),
+            ["Provider", "Currency", "Published", "Signing key", "Signed", "Last heard", "Node"],
+            map(_row, found),
         )
+
+
+def _row(listed: dict[str, object]) -> list[object]:
+    fields = map(listed.get, ["name", "currency", "published_at", "signing_key"])
+    heard = listed.get("heard_at")
+    node = "gone" if listed.get("is_gone") else "connected" if heard else "unknown"
+    return [*fields, "yes" if listed.get("certificate") else "no", heard, node]
 
 
 @provider.command()

@@ -7,13 +7,13 @@ from veilway_core import ProtocolError
 from veilway_core.providers import lineage
 
 from veilway_platform.problems import Code, ProblemError
-from veilway_platform.providers.documents import CertifiedKeys, Profile, Provider
+from veilway_platform.providers.documents import GONE_SECONDS, CertifiedKeys, Profile, Provider
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import api_keys, owned, provider_keys, providers
 
 _KEYS = ("encryption_key", "signing_key")
 _LISTED = select(
-    *providers.c["name", "currency", "digits", "published_at"],
+    *providers.c["name", "currency", "digits", "published_at", "heard_at"],
     *(func.coalesce(provider_keys.c[key], providers.c[key]).label(key) for key in _KEYS),
     func.coalesce(provider_keys.c.certificate, "").label("certificate"),
 ).outerjoin(
@@ -59,7 +59,7 @@ class Providers:
         values = {
             **profile.model_dump(exclude={"catalogue"}),
             "catalogue": profile.catalogue.model_dump_json().encode(),
-            "published_at": int(time.time()),
+            **dict.fromkeys(["published_at", "heard_at"], int(time.time())),
         }
         insert = self._database.insert(providers).values(tenant=tenant, name=name, **values)
         query = select(*provider_keys.c[_KEYS]).where(_named(provider_keys, tenant, name))
@@ -70,6 +70,11 @@ class Providers:
             connection.execute(
                 insert.on_conflict_do_update(index_elements=["tenant", "name"], set_=values)
             )
+
+    def note_heard(self, tenant: str, name: str) -> None:
+        update = providers.update().where(_named(providers, tenant, name))
+        with self._database.write() as connection:
+            connection.execute(update.values(heard_at=int(time.time())))
 
     def all(self, tenant: str) -> list[Provider]:
         return self._find(owned(providers, tenant))
@@ -100,10 +105,10 @@ class Providers:
                 raise _missing(name)
 
     def _find(self, condition: ColumnElement[bool]) -> list[Provider]:
-        query = _LISTED.where(condition)
+        query, limit = _LISTED.where(condition), time.time() - GONE_SECONDS
         with self._database.read() as connection:
             rows = connection.execute(query.order_by(providers.c.name)).mappings()
-            return [Provider.model_validate(row) for row in rows]
+            return [Provider(**row, is_gone=(row["heard_at"] or limit) < limit) for row in rows]
 
 
 def _named(table: Table, tenant: str, *names: str) -> ColumnElement[bool]:

@@ -9,6 +9,8 @@ from veilway_platform.documents import Input, Name
 
 MAX_PROFILE_BYTES = 20_000_000
 MAX_KEYS_BYTES = 30_000
+GONE_SECONDS = 10
+"""A node that waits for tasks is heard every few seconds. After so long, it is taken to be gone."""
 
 _Key = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
 
@@ -57,6 +59,10 @@ class Provider(_Identity):
     certificate: str = Field(
         "", description="Its signatures of its keys, in hexadecimal. A node of release 1 has none."
     )
+    heard_at: datetime | None = Field(
+        None, description="When its node last waited for a task. Release 1 did not record it."
+    )
+    is_gone: bool = Field(False, description=f"Whether that is over {GONE_SECONDS} seconds ago")
 
 
 class Listing(BaseModel):

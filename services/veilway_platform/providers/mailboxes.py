@@ -57,6 +57,12 @@ class Mailboxes:
                 break
         return answers
 
+    @staticmethod
+    def give_up_on(providers: Sequence[str]) -> dict[str, Answer]:
+        """What asking would come to, for nodes that are known to be gone."""
+        metrics.PROVIDER_ANSWERS.labels(Failure.SILENT).inc(len(providers))
+        return dict.fromkeys(providers, Answer(failure=Failure.SILENT))
+
     async def next_task(self, provider: str, mailbox: Mailbox, wait: float) -> bytes | None:
         """The next delivery that somebody still waits for."""
         end = time.monotonic() + wait

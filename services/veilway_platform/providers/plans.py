@@ -12,6 +12,8 @@ from typing import NamedTuple
 import msgspec
 from veilway_core.tasks import Answer, Task
 
+from veilway_platform.providers.documents import Provider
+
 
 class SealedBill(NamedTuple):
     provider: str
@@ -38,6 +40,12 @@ class Plan(msgspec.Struct, tag="Plan"):
     """One for each of its providers."""
     step: str
     """The name of the step that takes their answers."""
+    gone: list[str] = []
+    """Those of its providers that are not worth waiting for."""
+
+
+def gone(providers: list[Provider]) -> list[str]:
+    return [provider.name for provider in providers if provider.is_gone]
 
 
 class Done(msgspec.Struct, tag="Done"):

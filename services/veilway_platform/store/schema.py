@@ -317,6 +317,7 @@ providers = Table(
     _required("signing_key", String),
     _required("published_at", BigInteger),
     _required("catalogue", LargeBinary),
+    Column("heard_at", BigInteger),
 )
 
 # A provider that has a row here is listed with these keys, whatever its profile says.
