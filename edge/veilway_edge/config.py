@@ -10,6 +10,7 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta
 from veilway_files import InputError
+from veilway_files.vectors import NotedVector, read_noted_vector
 
 _MAX_BYTES = 10_000_000
 
@@ -51,6 +52,18 @@ class Billing(_Section, frozen=True):
     directory: str
 
 
+class VectorFile(_Section, frozen=True):
+    file: str
+    column: str | None = None
+    decimal_mark: Literal[".", ","] | None = None
+    separator: str | None = None
+    encoding: str | None = None
+
+    def read(self, folder: Path) -> NotedVector:
+        options = msgspec.structs.asdict(self)
+        return read_noted_vector(folder / options.pop("file"), **options)
+
+
 class Columns(_Section, frozen=True):
     """A trip log's columns, by their names. One left out is looked for, and "" means none."""
 
@@ -82,6 +95,10 @@ class Config(_Section, frozen=True):
     token: str = ""
     key_file: str = "edge.keys"
     tariff: str | None = None
+    vehicle_types: str | None = None
+    encoding: str | None = None
+    vehicle_plans: dict[str, str] = {}
+    seats: dict[str, Annotated[int, Meta(ge=1)]] = {}
     currency: str | None = None
     passes: list[str] = []
     single_rides: list[str] = []
@@ -100,9 +117,19 @@ class Config(_Section, frozen=True):
         ],
         Meta(max_length=100),
     ] = {}
-    vectors: dict[str, str] = {}
+    vectors: dict[str, str | VectorFile] = {}
+    shares: str | None = None
     billing: Billing | None = None
     statistics: Statistics | None = None
+
+    @property
+    def shares_directory(self) -> str:
+        return self.shares or "shares"
+
+    @property
+    def vector_files(self) -> dict[str, VectorFile]:
+        given = self.vectors.items()
+        return {name: VectorFile(one) if isinstance(one, str) else one for name, one in given}
 
     def bearer(self) -> str:
         token = (os.environ.get("VEILWAY_EDGE_TOKEN") or self.token).strip()

@@ -14,6 +14,7 @@ from veilway_files import InputError
 from veilway_edge.names import hints
 
 _IN_PASSES = "`passes` lists it"
+_MAX_PASSENGERS = 99
 
 
 class Leg(msgspec.Struct, frozen=True, rename={"origin": "from", "destination": "to"}):
@@ -29,8 +30,12 @@ class Leg(msgspec.Struct, frozen=True, rename={"origin": "from", "destination": 
     rider_category: str | None = None
     fare_media: str | None = None
     code: str | None = None
+    passengers: int = 1
+    vehicle_type: str | None = None
 
     def __post_init__(self) -> None:
+        if not 1 <= self.passengers <= _MAX_PASSENGERS:
+            raise ValueError(f"a leg may have 1 to {_MAX_PASSENGERS} passengers")
         for amount in (self.minutes, self.km):
             if amount is not None and not (amount.is_finite() and 0 <= amount <= 10**6):
                 raise ValueError("minutes and km must be from 0 to 1000000")
@@ -86,6 +91,8 @@ class Tariff(Protocol):
     currency: str
     classes: list[Classed]
     unknown_fields: set[str]
+    notes: list[str]
+    """How its files were read, in sentences."""
 
     def catalogue(self) -> dict[str, dict[str, str]]:
         """For each kind of thing that a leg can name, the ids and their names."""

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 from veilway_files import InputError
+from veilway_files.encodings import undecoded
 
 from veilway_edge.fares import Fare, FareError, Leg, Passes, needs, only_currency
 from veilway_edge.names import tells_of_recurring_price
@@ -115,7 +116,9 @@ class _Feed(msgspec.Struct):
 
 
 class Gbfs:
-    def __init__(self, content: bytes, source: str, passes: Passes, currency: str | None) -> None:
+    def __init__(
+        self, content: str | bytes, source: str, passes: Passes, currency: str | None
+    ) -> None:
         try:
             document = json.loads(content, parse_float=Decimal)
             plans = msgspec.convert(document, _Feed, strict=False).data.plans
@@ -124,6 +127,8 @@ class Gbfs:
                 set(_unknown_in_plan(*pair)) for pair in zip(plans, data["plans"], strict=True)
             ]
             self._unknown_to_all = set(_unknown_fields("data", data, _Plans))
+        except UnicodeError:
+            raise InputError(undecoded(source, None)) from None
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(f"{source} is no GBFS system_pricing_plans file: {error}") from None
         self._plans = {str(plan.plan_id): plan for plan in plans}
@@ -137,6 +142,7 @@ class Gbfs:
             for plan_id, plan in self._plans.items()
         }
         self.classes = list(self._classes.values())
+        self.notes = [f"Read {source} as GBFS pricing plans."]
 
     def catalogue(self) -> dict[str, dict[str, str]]:
         return {"plans": {plan_id: plan.names[0] for plan_id, plan in self._plans.items()}}
@@ -160,7 +166,8 @@ class Gbfs:
 
     def _plan(self, leg: Leg, ignored: Collection[str]) -> _Plan:
         if leg.plan is None and len(self._plans) > 1:
-            raise needs("plan")
+            why = "this provider lists no vehicle types" if leg.vehicle_type else ""
+            raise needs("plan", why)
         plan = next(iter(self._plans.values())) if leg.plan is None else self._plans.get(leg.plan)
         if plan is None:
             raise FareError("unknown-plan", f"there is no plan {leg.plan}")

@@ -14,6 +14,10 @@ _TEMPLATE = """\
 
 # metrics_port = 9464
 # hook = "pricing.py:price"
+# vehicle_types = "vehicle_types.json"
+
+# What you are owed for invoices is recorded here. Keep it, and back it up.
+# shares = "shares"
 
 # [co2]
 # grams_per_km = 20

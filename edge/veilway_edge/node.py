@@ -52,6 +52,8 @@ class Node:
                 raise InputError(
                     f"cannot serve metrics on port {config.metrics_port}: {error.strerror}"
                 ) from None
+        if self._provider.shares_directory is None:
+            _log.warning("no share of an invoice is recorded: set `shares` to a writable directory")
         for mailbox in ["statistics", *["quote"] * _QUOTE_THREADS]:
             threading.Thread(target=self._serve, args=[mailbox], daemon=True).start()
         while not self.stopping.wait(self._provider.config.reload_seconds):

@@ -1,16 +1,21 @@
 """A provider's figures for its legs: the published fare or the hook's, its discounts, and CO2."""
 
+import math
 import pkgutil
 import runpy
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby
 from pathlib import Path
 
+import msgspec
 from veilway_files import InputError
 
 from veilway_edge.config import Config
 from veilway_edge.fares import Fare, FareError, Leg, Tariff, digits, whole
+from veilway_edge.vehicles import VehicleTypes
 
 Published = Callable[[Sequence[Leg]], Fare]
 Hook = Callable[[Sequence[Leg], Published], Fare]
@@ -27,8 +32,10 @@ class Figures:
 
 
 class Pricer:
-    def __init__(self, config: Config, folder: Path, tariff: Tariff | None) -> None:
-        self._config, self.tariff = config, tariff
+    def __init__(
+        self, config: Config, folder: Path, tariff: Tariff | None, vehicle_types: VehicleTypes
+    ) -> None:
+        self._config, self.tariff, self.vehicle_types = config, tariff, vehicle_types
         self._hook = _load_hook(config.hook, folder) if config.hook else None
         if tariff is None and not config.currency:
             raise InputError("set `tariff`, or for a node that has none, `currency`")
@@ -48,17 +55,43 @@ class Pricer:
 
     def figures(self, runs: Sequence[Sequence[Leg]]) -> Figures:
         """For the runs of consecutive legs that one itinerary has with this provider."""
-        fares = [
-            self._hook(run, self._published) if self._hook else self._published(run) for run in runs
-        ]
-        legs = [leg for run in runs for leg in run]
+        runs = [list(map(self._with_plan, run)) for run in runs]
+        fares, legs = list(map(self._group_fare, runs)), [leg for run in runs for leg in run]
         return Figures(
             amount=sum(self._discounted(fare, run) for fare, run in zip(fares, runs, strict=True)),
             tax_to_add=any(fare.tax_to_add for fare in fares),
             seconds=_total([(leg.minutes, 60) for leg in legs]),
             metres=_total([(leg.km, 1_000) for leg in legs]),
-            co2_grams=_total([(leg.km, self._co2_factor(leg)) for leg in legs]),
+            co2_grams=_total(
+                [(leg.km and leg.km * self._tickets(leg), self._co2_factor(leg)) for leg in legs]
+            ),
         )
+
+    def _with_plan(self, leg: Leg) -> Leg:
+        if leg.plan is None and leg.vehicle_type is not None and self.vehicle_types.plans:
+            return msgspec.structs.replace(leg, plan=self.vehicle_types.plan_of(leg.vehicle_type))
+        return leg
+
+    def _tickets(self, leg: Leg) -> int:
+        """One for each passenger, or where they share a vehicle, for each vehicle."""
+        seats = self._config.seats
+        return math.ceil(leg.passengers / seats.get(leg.plan or leg.route or "", seats.get("*", 1)))
+
+    def _group_fare(self, run: Sequence[Leg]) -> Fare:
+        journeys = _journeys(list(map(self._tickets, run)))
+        fares = [(self._fare(run[first:end]), count) for (first, end), count in journeys.items()]
+        return Fare(
+            sum((fare.amount * count for fare, count in fares), Decimal(0)),
+            any(fare.tax_to_add for fare, _ in fares),
+        )
+
+    def _fare(self, legs: Sequence[Leg]) -> Fare:
+        """One ticket's, rounded to the minor unit."""
+        fare = self._hook(legs, self._published) if self._hook else self._published(legs)
+        amount = whole(Decimal(str(fare.amount)).scaleb(self.digits))
+        if amount < 0:
+            raise FareError("out-of-range", "the price is negative")
+        return Fare(Decimal(amount).scaleb(-self.digits), fare.tax_to_add)
 
     def _published(self, legs: Sequence[Leg]) -> Fare:
         if self.tariff is None:
@@ -68,9 +101,7 @@ class Pricer:
     def _discounted(self, fare: Fare, legs: Sequence[Leg]) -> int:
         """Discounts apply in their order, and the price is rounded after each."""
         unit, codes = 10**self.digits, {leg.code.strip().casefold() for leg in legs if leg.code}
-        amount, unused = whole(Decimal(str(fare.amount)) * unit), set(codes)
-        if amount < 0:
-            raise FareError("out-of-range", "the price is negative")
+        amount, unused = whole(fare.amount * unit), set(codes)
         for discount in self._config.discounts:
             code = discount.code and discount.code.casefold()
             suits = not discount.only or all(
@@ -88,6 +119,20 @@ class Pricer:
     def _co2_factor(self, leg: Leg) -> float | None:
         co2 = self._config.co2
         return co2.by.get(leg.plan or leg.route or "", co2.grams_per_km)
+
+
+def _journeys(tickets: list[int]) -> Counter[tuple[int, int]]:
+    """How many ride each span of legs, from its first to past its last, given each leg's tickets.
+    The nth ticket's holder rides the legs that need n or more, and so keeps any transfers."""
+    journeys = Counter[tuple[int, int]]()
+    for holder in range(max(tickets)):
+        first = 0
+        for rides, legs in groupby([count > holder for count in tickets]):
+            end = first + len(list(legs))
+            if rides:
+                journeys[first, end] += 1
+            first = end
+    return journeys
 
 
 def _total(terms: list[tuple[Decimal | None, float | None]]) -> int | None:

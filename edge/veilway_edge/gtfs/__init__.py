@@ -10,10 +10,19 @@ from veilway_edge.gtfs.v1 import FaresV1
 from veilway_edge.gtfs.v2 import FaresV2
 
 
-def read_gtfs(path: Path, source: str, passes: Passes, currency: str | None) -> Tariff:
-    with open_feed(path, source) as feed:
+def read_gtfs(
+    path: Path, source: str, passes: Passes, currency: str | None, encoding: str | None
+) -> Tariff:
+    with open_feed(path, source, encoding) as feed:
+        tariff: Tariff
         if next(feed.rows("fare_leg_rules", "fare_product_id"), None):
-            return FaresV2(feed, passes, currency)
-        if feed.has("fare_attributes"):
-            return FaresV1(feed, currency)
-    raise InputError(f"{source} has no fares: neither fare_leg_rules.txt nor fare_attributes.txt")
+            tariff, version = FaresV2(feed, passes, currency), "v2"
+        elif feed.has("fare_attributes"):
+            tariff, version = FaresV1(feed, currency), "v1"
+        else:
+            raise InputError(
+                f"{source} has no fares: neither fare_leg_rules.txt nor fare_attributes.txt"
+            )
+    first = f"Read {source} as GTFS fares {version}, in {encoding or 'UTF-8'}."
+    tariff.notes = [first, *(f"  {note}" for note in feed.notes.values())]
+    return tariff

@@ -13,6 +13,7 @@ from itertools import islice
 from pathlib import Path
 
 from veilway_files import InputError
+from veilway_files.encodings import codec_of, undecoded
 from veilway_files.table import limited_lines
 
 from veilway_edge.fares import quoted
@@ -69,8 +70,10 @@ class Record(dict[str, str]):
 
 
 class Feed:
-    def __init__(self, folder: _Entry, source: str) -> None:
-        self.source = source
+    def __init__(self, folder: _Entry, source: str, encoding: str | None) -> None:
+        self.source, self._encoding = source, encoding
+        self.notes: dict[str, str] = {}
+        """For each file that is not as GTFS has it, how it was read."""
         self.unknown_columns: set[str] = set()
         """In the fare tables read so far, those that may bear on a price."""
         # Sorted so that .txt wins over .csv.
@@ -94,9 +97,10 @@ class Feed:
         if name not in self._files:
             return
         source = f"{self.source}, {self._files[name].name}"
+        refusal, empty = undecoded(source, self._encoding), 0
         try:
-            with self._files[name].open("r", encoding="utf-8-sig") as text:
-                lines = limited_lines(source, text)
+            with self._files[name].open("r", encoding=codec_of(self._encoding)) as text:
+                lines = limited_lines(source, text, refusal)
                 header, separator, skipped = _header(lines, required, source)
                 if name in FARE_TABLES:
                     header = _distinct(header, source)
@@ -117,14 +121,26 @@ class Feed:
                         if name in FARE_TABLES:
                             self.unknown_columns.update(unknown_columns(name, record))
                         yield record
-        except UnicodeDecodeError:
-            raise InputError(f"{source} is not UTF-8 text: save it as CSV UTF-8") from None
+                    else:
+                        empty += 1
+                self._note(name, separator, skipped, empty)
+        except UnicodeError:
+            raise InputError(refusal) from None
         except (csv.Error, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
             raise InputError(f"{source} cannot be read: {error}") from None
 
+    def _note(self, name: str, separator: str, header_line: int, empty: int) -> None:
+        traits = {
+            f"is separated by {separator!r}": separator != ",",
+            f"has its header in row {header_line}": header_line > 1,
+            f"has {empty:,} empty rows, which were dropped": empty,
+        }
+        if found := [trait for trait, holds in traits.items() if holds]:
+            self.notes[name] = f"{self._files[name].name} {', and '.join(found)}."
+
 
 @contextmanager
-def open_feed(path: Path, source: str) -> Iterator[Feed]:
+def open_feed(path: Path, source: str, encoding: str | None) -> Iterator[Feed]:
     with ExitStack() as stack:
         folder: _Entry
         if path.is_dir():
@@ -135,7 +151,7 @@ def open_feed(path: Path, source: str) -> Iterator[Feed]:
             except zipfile.BadZipFile as error:
                 raise InputError(f"{source} cannot be read: {error}") from None
             folder = zipfile.Path(archive, folder_in_zip(archive, source))
-        yield Feed(folder, source)
+        yield Feed(folder, source, encoding)
 
 
 def _distinct(header: list[str], source: str) -> list[str]:

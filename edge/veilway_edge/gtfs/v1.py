@@ -96,6 +96,7 @@ class FaresV1:
         self._patterns = read_patterns(feed) if needs_patterns else {}
         self._platforms.narrow_to(self._patterns)
         self.classes: list[Classed] = []  # Each fare is for one journey.
+        self.notes: list[str] = []
         self.unknown_fields = feed.unknown_columns
 
     def catalogue(self) -> dict[str, dict[str, str]]:

@@ -66,6 +66,7 @@ class FaresV2:
         feed.inspect("areas", "area_id")
         feed.inspect("networks", "network_id")
         self.currency, self.classes = self._products.currency, self._products.classes
+        self.notes: list[str] = []
         self.unknown_fields = feed.unknown_columns
 
     def _read_platforms(self, feed: Feed) -> Platforms[_Place]:

@@ -13,6 +13,7 @@ from veilway_edge.fares import FareError, Leg
 from veilway_edge.pricing import Figures
 from veilway_edge.provider import Provider
 from veilway_edge.quote.parcels import HexKey, Parcel, open_parcel
+from veilway_edge.quote.shares import Shares
 
 _Run = Annotated[list[Leg], Meta(min_length=1, max_length=quote.MAX_LEGS)]
 _NO_DISCOUNT, _DISCOUNT = 1, 2
@@ -31,6 +32,8 @@ class _Order(Parcel):
     def __post_init__(self) -> None:
         if any(sum(map(len, runs)) > quote.MAX_LEGS for runs in self.itineraries):
             raise ValueError("too many legs")
+        if self.price_only and len(self.itineraries) > 1:
+            raise ValueError("an invoice has one itinerary")
 
 
 def answer_price(provider: Provider, task: Price, earlier: list[bytes]) -> Answer:
@@ -40,25 +43,22 @@ def answer_price(provider: Provider, task: Price, earlier: list[bytes]) -> Answe
     order = msgspec.json.decode(opened, type=_Order)
     try:
         order.require_currency(provider.pricer.currency)
-        slots = [
-            slot
-            for number in range(len(order.itineraries))
-            for slot in _slots(provider, order, number)
-        ]
-        if max(slots) > parameters.bound:
-            raise FareError(
-                "out-of-range",
-                f"a figure is over {parameters.bound}, the most that {parameters.name} carries",
-            )
     except FareError as error:
         return order.refusal(error)
+    outcomes = [_figures(provider, order, runs, parameters) for runs in order.itineraries]
+    if errors := _errors(outcomes):
+        return order.refusal(*errors)
+    priced = [one for one in outcomes if isinstance(one, Figures)]
+    slots = [slot for figures in priced for slot in _slots(figures, order.price_only)]
 
     encryptor = system.encryptor(task.key)
-    if keys := order.voucher_keys:
+    if order.price_only:
         # It vouches for its own figures alone, whatever else the platform has sent along.
         own = system.encrypt(encryptor, slots)
-        checksum_key, sealing_key = bytes.fromhex(keys.checksum), bytes.fromhex(keys.sealing)
-        return Answer([own], voucher=quote.vouch(parameters, checksum_key, sealing_key, own))
+        voucher = _voucher(order, parameters, own)
+        if directory := provider.shares_directory:
+            Shares(directory).record(voucher, provider.pricer, priced[0])
+        return Answer([own], voucher=voucher)
     if not task.bundle:
         own = system.encrypt(encryptor, slots)
         return Answer([system.add([*earlier, own]) if earlier else own])
@@ -84,14 +84,37 @@ def answer_rate(provider: Provider, task: Rate) -> Answer:
     )
 
 
-def _slots(provider: Provider, order: _Order, number: int) -> list[int]:
+def _figures(
+    provider: Provider, order: _Order, runs: list[_Run], parameters: quote.Parameters
+) -> Figures | FareError:
     try:
-        figures: Figures = provider.pricer.figures(order.itineraries[number])
+        figures = provider.pricer.figures(runs)
     except FareError as error:
-        if len(order.itineraries) == 1:
-            raise
-        raise FareError(error.code, f"in itinerary {number}, {error}") from None
-    others = [0] * 3 if order.price_only else [figures.seconds, figures.metres, figures.co2_grams]
+        return error
+    if max(_slots(figures, order.price_only)) > parameters.bound:
+        detail = f"a figure is over {parameters.bound}, the most that {parameters.name} carries"
+        return FareError("out-of-range", detail)
+    return figures
+
+
+def _errors(outcomes: list[Figures | FareError]) -> list[FareError]:
+    """A device finds the itinerary that each is about from these very words."""
+    return [
+        FareError(one.code, f"in itinerary {number}, {one}") if len(outcomes) > 1 else one
+        for number, one in enumerate(outcomes)
+        if isinstance(one, FareError)
+    ]
+
+
+def _voucher(order: _Order, parameters: quote.Parameters, own: bytes) -> bytes:
+    """With no keys, as from an app of release 1, it vouches for nothing and only names a share."""
+    if (keys := order.voucher_keys) is None:
+        return secrets.token_bytes(16)
+    return quote.vouch(parameters, bytes.fromhex(keys.checksum), bytes.fromhex(keys.sealing), own)
+
+
+def _slots(figures: Figures, price_only: bool) -> list[int]:
+    others = [0] * 3 if price_only else [figures.seconds, figures.metres, figures.co2_grams]
     return [
         figures.amount,
         *(one or 0 for one in others),

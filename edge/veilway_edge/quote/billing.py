@@ -19,6 +19,7 @@ from veilway_edge.pricing import Pricer
 from veilway_edge.provider import Provider
 from veilway_edge.quote.invoices import Invoice, Invoices, Origin
 from veilway_edge.quote.parcels import HexKey, Parcel, open_parcel
+from veilway_edge.quote.shares import share_id
 
 _Text = Annotated[str, Meta(min_length=1, max_length=255)]
 
@@ -75,6 +76,7 @@ def _settle(pricer: Pricer, invoices: Invoices, key: NodeKey, bill: _Bill, task:
 
     total = Decimal(amount).scaleb(-pricer.digits)
     wanted = Invoice(bill.account, bill.reference, total, pricer.currency, taxed, bill.origin)
+    wanted.shares = _share_ids(bill, task)
     kept = invoices.record(wanted)
     if not wanted.repeats(kept):
         conflict = FareError("conflict", "the account has another trip under this reference")
@@ -96,6 +98,12 @@ def _is_vouched_for(bill: _Bill, task: Bill) -> bool:
         task.vouchers,
         task.total,
     )
+
+
+def _share_ids(bill: _Bill, task: Bill) -> list[str | None]:
+    """Only the vouchers that were checked count, whatever others the platform has added."""
+    count = bill.vouchers.providers if bill.vouchers else quote.MAX_LEGS
+    return [share_id(one) if one else None for one in task.vouchers[:count]] or [None]
 
 
 def _decrypt(

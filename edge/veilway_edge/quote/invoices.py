@@ -3,16 +3,15 @@ that it has opened. Each is written once."""
 
 import fcntl
 import hashlib
-import os
-import tempfile
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import msgspec
+from veilway_files import InputError
 
+from veilway_edge.quote.durable import write_once
 from veilway_edge.quote.parcels import HexKey
 
 
@@ -32,6 +31,8 @@ class Invoice(msgspec.Struct):
     origin: Origin | None = None
     """None from a device of release 1."""
     recorded_at: datetime = msgspec.field(default_factory=lambda: datetime.now(UTC))
+    shares: list[str | None] = msgspec.field(default_factory=lambda: [None])
+    """The id of each provider's share. None for one that has none, as from release 1."""
 
     def repeats(self, earlier: "Invoice") -> bool:
         """One device's legs can be compared, whatever they cost by now. Else the price must do."""
@@ -50,17 +51,24 @@ class Invoices:
         digest = _hash(total).encode()
         self._directory.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._marks.mkdir(mode=0o700, exist_ok=True)
-        return _write_once(self._mark(reply_key), digest) == digest
+        return write_once(self._mark(reply_key), digest) == digest
 
     def record(self, invoice: Invoice) -> Invoice:
         """The invoice for this account and reference, which is an earlier one if there is any."""
         name = _hash(msgspec.json.encode([invoice.account, invoice.reference]))
-        kept = _write_once(self._directory / f"{name}.json", msgspec.json.encode(invoice))
+        kept = write_once(self._directory / f"{name}.json", msgspec.json.encode(invoice))
         return msgspec.json.decode(kept, type=Invoice)
+
+    def __iter__(self) -> Iterator[Invoice]:
+        for path in self._directory.glob("[!.]*.json"):
+            try:
+                yield msgspec.json.decode(path.read_bytes(), type=Invoice)
+            except (OSError, msgspec.DecodeError) as error:
+                raise InputError(f"{path} is no invoice that can be read: {error}") from None
 
     def record_refusal(self, reply_key: str, code: str) -> None:
         """This waits for the disk as `record` does, so that a refusal comes no sooner."""
-        _write_once(self._mark(reply_key).with_suffix(".refused"), code.encode())
+        write_once(self._mark(reply_key).with_suffix(".refused"), code.encode())
 
     def answer_once(self, reply_key: str, settle: Callable[[], bytes]) -> bytes:
         """The note that `settle` first gave for a claimed bill. If each repeat were decrypted, the
@@ -69,7 +77,7 @@ class Invoices:
         # NFS locks a file only if it is open for writing.
         with self._mark(reply_key).open("r+b") as claim:
             fcntl.flock(claim, fcntl.LOCK_EX)
-            return path.read_bytes() if path.exists() else _write_once(path, settle())
+            return path.read_bytes() if path.exists() else write_once(path, settle())
 
     def _mark(self, reply_key: str) -> Path:
         return self._marks / _hash(reply_key.encode())
@@ -77,19 +85,3 @@ class Invoices:
 
 def _hash(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
-
-
-def _write_once(path: Path, content: bytes) -> bytes:
-    """What the file holds once it is on disk."""
-    with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", buffering=0) as draft:
-        draft.write(content)
-        os.fsync(draft.fileno())
-        # A link never replaces a file, so replicas that share the directory agree.
-        with suppress(FileExistsError):
-            path.hardlink_to(draft.name)
-    handle = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(handle)
-    finally:
-        os.close(handle)
-    return path.read_bytes()

@@ -14,6 +14,9 @@ from veilway_edge.provider import Provider
 
 HexKey = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 
+# What the core pads a note to.
+_NOTE_BYTES = 2_048
+
 
 class Parcel(msgspec.Struct):
     """What an order and a bill both have."""
@@ -29,12 +32,20 @@ class Parcel(msgspec.Struct):
         """Only the device can read it, and all are of one size."""
         return seal_note(bytes.fromhex(self.reply_key), msgspec.json.encode(content))
 
-    def refusal_note(self, error: FareError) -> bytes:
-        return self.note({"code": error.code[:64], "detail": str(error)[:450]})
+    def refusal_note(self, error: FareError, *others: FareError) -> bytes:
+        """It has as many of `others` as leave its size the same. The device asks again for more."""
+        told = list(map(_told, others))
+        while told and len(msgspec.json.encode(_told(error) | {"others": told})) > _NOTE_BYTES:
+            told.pop()
+        return self.note(_told(error) | ({"others": told} if told else {}))
 
-    def refusal(self, error: FareError) -> Answer:
+    def refusal(self, error: FareError, *others: FareError) -> Answer:
         """The platform learns that it is one, though not why."""
-        return Answer(failure=Failure.REFUSED, note=self.refusal_note(error))
+        return Answer(failure=Failure.REFUSED, note=self.refusal_note(error, *others))
+
+
+def _told(error: FareError) -> dict[str, object]:
+    return {"code": error.code[:64], "detail": str(error)[:450]}
 
 
 class WrongKeyError(Exception):
