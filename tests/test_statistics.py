@@ -171,6 +171,14 @@ def test_the_rounds_secret_key_opens_no_tally(table, monkeypatch):
     assert all(3 * seen != value for seen, value in zip(alone, total, strict=True))
 
 
+def test_a_node_logs_how_many_rows_it_dropped_and_no_value(table, monkeypatch):
+    (table.providers[0].folder / "trips.csv").write_text(f"{LOG}2026-05-05 10:00:00,,48.2,16.3\n")
+    monkeypatch.setattr("veilway_edge.statistics.answers._log", log := CapturingLogger())
+    table.ask("commit", who=1)
+    counts = {"logs": 1, "trips": 5, "placed": 4, "misplaced": 0, "dropped": {"unfinished": 1}}
+    assert [call.kwargs for call in log.calls] == [counts]
+
+
 def test_a_node_names_the_partner_with_which_it_has_no_mask(table, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(masks, "with_mask_key", lambda share, _: share)

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 
 import msgspec
 import pytest
-from veilway_edge.config import Statistics
+from veilway_cli.statistics.options import as_toml, node_settings
+from veilway_edge.config import Columns, Statistics, read_config
 from veilway_edge.statistics.report import check_log
 from veilway_edge.statistics.trips import Trip, find_logs
 from veilway_files import InputError
@@ -65,6 +66,7 @@ def test_a_trip_starts_at_eight_and_lasts_ten_minutes(log, text):
     "text",
     [
         f"start_time,end_time,latitude,longitude\n{TIMES},40.7,-74.0",
+        f"start,end,lat,lon\n{TIMES},\uff14\uff10\uff0e\uff17,−74.000°",
         f"start,end,lat,lon,start_lat,start_lon\n{TIMES},1,2,40.7,-74.0",
         f"tpep_pickup_datetime,tpep_dropoff_datetime,pickup_latitude,pickup_longitude\n{TIMES},40.7,-74",
         "STARTSTATIONLATITUDE,STARTSTATIONLONGITUDE,STARTTIMEMS,ENDTIMEMS\n40.7,-74,1778760000000,1778760600000",
@@ -188,6 +190,13 @@ def test_a_trip_with_an_impossible_place_still_counts_by_hour(log):
     assert "the place of 1 of its trips" in check_log(trips).warnings[0]
 
 
+def test_a_number_with_two_readings_names_the_setting(log):
+    text = "start;duration\n2026-05-14 08:00;1.200"
+    with pytest.raises(InputError, match="set `decimal_mark`"):
+        list(log(text))
+    assert [trip.seconds for trip in log(text, decimal_mark=",")] == [1_200]
+
+
 def test_a_named_column_must_be_there(log):
     with pytest.raises(InputError, match=r"no columns called 'y', which `columns\.latitude` names"):
         list(log(f"start,end\n{TIMES}", columns={"latitude": "y"}))
@@ -220,3 +229,16 @@ def test_check_says_how_each_file_was_read(veilway):
     ):
         assert said in checked.stdout
     assert "a.csv: no trip has a place" in checked.stderr and "b.csv" not in checked.stderr
+
+
+def test_the_demo_gives_each_node_its_own_settings(tmp_path):
+    logs = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    given = ["columns.start=Out: 'at'", "columns.end=", f"{logs[1]}:encoding=cp1252"]
+    for settings, encoding in zip(node_settings(logs, True, given), (None, "cp1252"), strict=True):
+        (tmp_path / "edge.toml").write_text(as_toml(settings))
+        read = read_config(tmp_path / "edge.toml").statistics
+        assert (read.columns, read.day_first) == (Columns(start="Out: 'at'", end=""), True)
+        assert read.encoding == encoding
+    for wrong, cause in [("unit=s", "unknown field `unit`"), ("c.csv:zone=UTC", "not one of")]:
+        with pytest.raises(InputError, match=cause):
+            node_settings(logs, None, [wrong])

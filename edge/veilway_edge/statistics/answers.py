@@ -127,6 +127,7 @@ def _tally_logs(provider: Provider, settings: Statistics, terms: RoundTerms) -> 
         logs=len(logs),
         trips=sum(log.counts.trips for log in logs),
         placed=sum(log.counts.placed for log in logs),
+        misplaced=sum(log.counts.misplaced for log in logs),
         dropped=dict(sum((log.counts.dropped for log in logs), Counter[str]())),
     )
     return vector

@@ -71,8 +71,12 @@ class Durations:
             parts = zip(match.groups("0"), (86_400, 3_600, 60, 1), strict=True)
             seconds = sum(int(part) * scale for part, scale in parts)
             return Duration(seconds if text == unsigned else -seconds, True)
-        # The table would read 2.5m as metres, and drop the letter.
-        number = None if text[-1].isalpha() else self._table.number(row, self._column)
+        try:  # The table would read 2.5m as metres, and drop the letter.
+            number = None if text[-1].isalpha() else self._table.number(row, self._column)
+        except InputError:  # Its own refusal names an option, which a node does not have.
+            raise self._table.fault(
+                row, self._column, "can be read two ways: set `decimal_mark`"
+            ) from None
         if number is None:
             raise self._table.fault(
                 row, self._column, "is not a duration: check `columns.duration`"

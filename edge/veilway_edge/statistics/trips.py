@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from veilway_files import InputError, times
+from veilway_files import InputError, numbers, times
 from veilway_files.table import Row, Table, open_table
 
 from veilway_edge.config import Statistics
@@ -174,9 +174,9 @@ class Reader:
         for role, limit in (("latitude", 90), ("longitude", 180)):
             cell = row.cells[self.columns[role]]
             try:  # Degrees have no thousands, so either mark is the decimal one.
-                value = float(cell.replace(",", ".").replace("−", "-"))
+                value = float(cell.replace(",", "."))
             except ValueError:
-                value = math.nan
+                value = numbers.readings(cell.replace(",", ".")).get(".", math.nan)
             if not abs(value) <= limit:
                 if cell.strip().lower() not in BLANKS:
                     self.counts.misplaced += 1
