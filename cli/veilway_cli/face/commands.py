@@ -12,7 +12,7 @@ from veilway_platform.face.documents import Action
 from veilway_platform.face.embeddings import calibration
 
 from veilway_cli.api import Api, with_api
-from veilway_cli.face.options import SOURCE, decimal_option, rate_option, read_faces
+from veilway_cli.face.options import SOURCE, rate_option, read_faces, table_options
 from veilway_cli.face.plot import draw
 from veilway_cli.names import check_name
 from veilway_cli.plots import plot_option
@@ -34,7 +34,7 @@ def face() -> None:
     help="The name by which apps ask for this calibration.",
 )
 @rate_option
-@decimal_option
+@table_options
 @plot_option
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 @json_option
@@ -44,17 +44,17 @@ def calibrate(
     source: Path,
     model: str,
     false_accept_rate: float,
-    decimal_mark: str | None,
     plot: Path | None,
     dry_run: bool,
     as_json: bool,
+    **layout: str | None,
 ) -> None:
     """Find the mean and the threshold from SOURCE. Only those two are sent to the platform.
 
     SOURCE is a folder with a folder of photographs per person, or a table with the columns
     subject, image and the embedding's values. Existing templates stay good.
     """
-    result = calibration.calibrate(read_faces(source, decimal_mark), false_accept_rate)
+    result = calibration.calibrate(read_faces(source, **layout), false_accept_rate)
     lines = result.lines()
     if plot:
         draw(plot, result)

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import click
 import jwt
@@ -14,7 +13,7 @@ from veilway_platform.face.embeddings.calibration import Calibrated, calibrate
 from veilway_platform.face.embeddings.faces import Faces
 
 from veilway_cli.api import remote_options
-from veilway_cli.face.options import DEFAULT_RATE, SOURCE, decimal_option, rate_option, read_faces
+from veilway_cli.face.options import DEFAULT_RATE, SOURCE, rate_option, read_faces, table_options
 from veilway_cli.face.plot import draw
 from veilway_cli.face.sample import generate
 from veilway_cli.plots import plot_option
@@ -39,23 +38,25 @@ _SAMPLE_ATTEMPTS = 6
     help="Half of them are by impostors.",
 )
 @rate_option
-@decimal_option
+@table_options
 @plot_option
 @json_option
 @remote_options
 def command(
     embeddings: Path | None,
-    decimal_mark: str | None,
+    attempts: int,
+    false_accept_rate: float,
+    plot: Path | None,
     as_json: bool,
     url: str | None,
     key: str | None,
     tenant: str | None,
-    **options: Any,
+    **layout: str | None,
 ) -> None:
     """Calibrate, enrol faces, and log in as their owners and as impostors."""
-    faces = read_faces(embeddings, decimal_mark) if embeddings else generate()
+    faces = read_faces(embeddings, **layout) if embeddings else generate()
     with open_stage(url, key, tenant) as stage:
-        result = _play(stage, faces, quiet=as_json, **options)
+        result = _play(stage, faces, attempts, false_accept_rate, plot, quiet=as_json)
     if as_json:
         print_json(result)
 

@@ -16,6 +16,8 @@ from veilway_platform.face.embeddings.faces import Faces
 _SCORES = 1 << 16
 _BLOCK = 256
 _BLENDS, _BLENDED = 200, 5
+# No face model errs so often on faces that are rightly labelled.
+_USELESS_RATE = 0.3
 
 Rates = NDArray[np.float64]
 
@@ -107,6 +109,11 @@ def calibrate(faces: Faces, false_accept_rate: float) -> Calibrated:
         warnings.append(
             f"{other.sum():,} pairs of different people are too few to show a rate of "
             f"{false_accept_rate:g}, and the true one may be far higher: add people."
+        )
+    if np.maximum(false_accepts, false_rejects).min() > _USELESS_RATE:
+        warnings.append(
+            "one person's faces are hardly more alike than two people's. Check who each face was "
+            "taken to be: in a table, --person-column sets that."
         )
     document = Calibration(mean=mean.tolist(), radius=radius, threshold=threshold)
     counts = int(same.sum()), int(other.sum())

@@ -1,33 +1,37 @@
 """A table with a row per face: its person, perhaps its image, and its values."""
 
 import re
-from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from veilway_core.face import MAX_VALUES, MIN_VALUES
 from veilway_files import InputError
-from veilway_files.table import Row, Table, open_table, plain
+from veilway_files.table import Row, Table, open_table
+from veilway_files.wording import some
 
-from veilway_platform.face.embeddings.faces import Faces, require_room
-
-# In order of preference: `id` may well number the rows.
-_PERSON = [
-    *(f"{word}{tail}" for word in ("subject", "person", "identity", "user") for tail in ("", "id")),
-    *("label", "class", "name", "id"),
-]
-_PACKED = ("embedding", "values", "vector", "encoding", "descriptor")
+from veilway_platform.face.embeddings.columns import Columns, find_columns
+from veilway_platform.face.embeddings.faces import Faces, folded, require_room
 
 
-def read_table(path: Path, decimal: str | None) -> Faces:
+def read_table(
+    path: Path,
+    decimal: str | None,
+    *,
+    person_column: str | None = None,
+    value_columns: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+) -> Faces:
+    """`value_columns` is FIRST..LAST, or one of lists. With no header, columns count from 1."""
     names, embeddings, sources = list[str](), list[NDArray[np.float64]](), []
-    with open_table(path, decimal) as table:
-        person, columns = _columns(table)
+    with open_table(path, decimal, encoding=encoding, separator=separator) as table:
+        person, columns = found = find_columns(table, person_column, value_columns)
         for row in table.rows():
             require_room(path, len(names) + 1)
-            if not (name := row.cells[person].strip()):
+            if not folded(name := row.cells[person].strip()):
                 raise table.fault(row, person, "names no person")
             values = (
                 _packed(table, row, *columns) if len(columns) == 1 else _spread(table, row, columns)
@@ -43,40 +47,29 @@ def read_table(path: Path, decimal: str | None) -> Faces:
             sources.append(f"row {row.number}")
     if not names:
         raise InputError(f"{path} has no faces under its header")
-    return Faces.of(names, embeddings, sources)
-
-
-def _columns(table: Table) -> tuple[int, list[int]]:
-    """The person's column, and those of the values in order."""
-    if table.find_header(lambda names: _person(names) is not None and _values(names)):
-        return _person(table.names) or 0, _values(table.names)
-    first = next((row for row in table.head if len(row.cells) > MIN_VALUES), None)
-    if first is None or not any("." in cell or "," in cell for cell in first.cells):
+    faces = Faces.of(names, embeddings, sources)
+    if 1 < len(names) == faces.people.max() + 1:
         raise InputError(
-            f"{table.path} needs a column called subject or person, and {MIN_VALUES} to "
-            f"{MAX_VALUES} numbered ones, such as e0, e1 and so on, or one called embedding"
+            f"{path}, column {_name(table, person)}: no person has two faces, which calibration "
+            "needs. If another column names the people, give --person-column"
         )
-    table.start_at(first)
-    labels = len(table.names) % 64
-    if labels not in (1, 2):
-        raise InputError(f"{table.path} needs a header, to tell its values from its other columns")
-    return 0, list(range(labels, len(table.names)))
+    return replace(faces, notes=[*table.notes(), _taken(table, found, faces), *faces.notes])
 
 
-def _person(names: list[str]) -> int | None:
-    found = [plain(name) for name in names]
-    return next((found.index(name) for name in _PERSON if name in found), None)
+def _taken(table: Table, columns: Columns, faces: Faces) -> str:
+    first, last = (_name(table, columns.values[at]) for at in (0, -1))
+    source = f"column {first}" if len(columns.values) == 1 else f"columns {first} to {last}"
+    used = {columns.person, *columns.values}
+    unused = [_name(table, at) for at in range(len(table.names)) if at not in used]
+    return (
+        f"Took the person from column {_name(table, columns.person)}, and "
+        f"{faces.embeddings.shape[1]} values from {source}."
+        + (f" Did not use {some(unused)}." if unused else "")
+    )
 
 
-def _values(names: list[str]) -> list[int]:
-    families = defaultdict(list)
-    for column, name in enumerate(names):
-        if plain(name) in _PACKED and len(names) < MIN_VALUES:
-            return [column]
-        if match := re.fullmatch(r"(\D*)(\d{1,4})\]?", name.casefold()):
-            families[match[1]].append((int(match[2]), column))
-    largest = max(families.values(), key=len, default=[])
-    return [column for _, column in sorted(largest)] if len(largest) > 1 else []
+def _name(table: Table, column: int) -> str:
+    return repr(table.names[column][:38])
 
 
 def _spread(table: Table, row: Row, columns: list[int]) -> NDArray[np.float64]:
@@ -89,7 +82,13 @@ def _spread(table: Table, row: Row, columns: list[int]) -> NDArray[np.float64]:
 
 
 def _packed(table: Table, row: Row, column: int) -> NDArray[np.float64]:
-    values = _floats(re.split(r",\s*|\s+", row.cells[column].strip("[]() ")))
+    text = row.cells[column].strip().strip("[](){}").strip()
+    cells = re.split(r"[,;]?\s+|;", text)
+    # Where something else parts the numbers, a comma within one is its decimal mark.
+    if len(cells) >= MIN_VALUES:
+        values = _floats([cell.replace(",", ".") for cell in cells])
+    else:
+        values = _floats(re.split(r",\s*|\s+", text))
     if values is None:
         raise table.fault(row, column, "is not a list of numbers")
     return values
