@@ -54,7 +54,7 @@ def _find_column(table: Table, name: str | None) -> int:
     if is_named and table.find_header(lambda names: name in names):
         return table.names.index(name or "")
     if not table.find_numbers():
-        raise InputError(f"{table.path} must have one whole number on each line")
+        raise InputError(f"{table.path} must have one whole number on each line, and nothing else")
     if name is None:
         return 0
     if name.isdecimal() and 1 <= int(name[:9]) <= len(table.names):

@@ -5,8 +5,9 @@ import random
 from pathlib import Path
 from typing import Literal
 
+import click
 from veilway_files import InputError
-from veilway_files.vectors import read_vector
+from veilway_files.vectors import read_noted_vector
 
 from veilway_cli.pair import Pair, Result, pair_command, require_plain
 from veilway_cli.stage import Stage
@@ -15,9 +16,13 @@ from veilway_cli.terminal import say
 _CELLS_ACROSS = 256
 
 
-def _play(stage: Stage, files: list[Path], *, quiet: bool) -> Result:
+@click.option("--column", help="Its name, or its number from 1, where the files have several.")
+@click.option("--decimal-mark", type=click.Choice([".", ","]), help="If the files do not show it.")
+@click.option("--separator", help="If the files do not show it.")
+@click.option("--encoding", help="Such as utf-16.  [default: UTF-8]")
+def _play(stage: Stage, files: list[Path], *, quiet: bool, **layout: str | None) -> Result:
     """Find the scalar product of two FILES, each with a number from 0 to 255 on every line."""
-    vectors = list(map(read_vector, files)) or [_commute(seed) for seed in (1, 2)]
+    vectors = [_read(file, **layout) for file in files] or [_commute(seed) for seed in (1, 2)]
     if len(vectors[0]) != len(vectors[1]):
         raise InputError(
             f"the vectors' lengths differ: {len(vectors[0]):,} and {len(vectors[1]):,}"
@@ -36,6 +41,13 @@ command = pair_command(_play)
 
 def play_sample(stage: Stage, _plot: Path | None, *, quiet: bool) -> Result:
     return _play(stage, [], quiet=quiet)
+
+
+def _read(path: Path, **layout: str | None) -> bytes:
+    entries, notes = read_noted_vector(path, **layout)
+    for note in notes:
+        say(note, aside=True)
+    return entries
 
 
 def _commute(seed: int) -> bytes:
