@@ -1,9 +1,10 @@
 """`veilway demo meet`."""
 
 import random
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import click
 import veilway
@@ -11,6 +12,7 @@ from veilway.calendars import read_events
 from veilway_files import InputError
 from veilway_files.wording import some
 
+from veilway_cli.meet import report
 from veilway_cli.pair import Pair, Result, pair_command, require_plain, save, triples_option
 from veilway_cli.stage import Stage
 from veilway_cli.terminal import say
@@ -28,6 +30,13 @@ def _hours(text: str) -> tuple[time, time]:
     except ValueError:
         raise click.BadParameter("give two times, such as 08:00-22:00") from None
     return start, end
+
+
+def _zone(name: str) -> tzinfo:
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise click.BadParameter("give a time zone, such as Europe/Berlin") from None
 
 
 @click.option("--from", "first", type=_DAY, help="The first day.  [default: today]")
@@ -52,6 +61,24 @@ def _hours(text: str) -> tuple[time, time]:
     metavar="LAT LON",
     help="With --area: once for each side.",
 )
+@click.option(
+    "--own-zone",
+    "zones",
+    type=_zone,
+    multiple=True,
+    metavar="ZONE",
+    help="That of all-day and floating events. Once, or once for each side.",
+)
+@click.option(
+    "--owner",
+    "owners",
+    multiple=True,
+    metavar="ADDRESS",
+    help="Whose declined events are free. Once for each side.  [default: the calendar's name]",
+)
+@click.option(
+    "--encoding", "encodings", multiple=True, help="Once, or once for each side.  [default: utf-8]"
+)
 @triples_option
 def _play(
     stage: Stage,
@@ -61,20 +88,38 @@ def _play(
     last: datetime | None = None,
     corners: tuple[float, float, float, float] | None = None,
     homes: tuple[tuple[float, float], ...] = (),
+    zones: tuple[tzinfo, ...] = (),
+    owners: tuple[str, ...] = (),
+    encodings: tuple[str, ...] = (),
     quiet: bool,
     **terms: Any,
 ) -> Result:
     """Find the slots that two iCalendar FILES both have free."""
     start = first.date() if first else date.today()
     days = start, last.date() if last else start + timedelta(6)
-    if not files:
+    if len(owners) not in (0, 2) or max(len(zones), len(encodings)) > 2:
+        raise InputError("give --owner for each side, and --own-zone and --encoding at most twice")
+    is_sample = not files
+    if is_sample:
         files = save(stage, [_calendar(start, seed) for seed in (1, 2)])
         corners, homes = corners or _TOWN, homes or ((48.16, 16.31), (48.24, 16.44))
     if len(homes) != (2 if corners else 0):
         raise InputError("--area goes with --home, which is given once for each side")
 
     pair = Pair(stage, lambda client: client.invite_meet(*days, **terms))
-    diaries = [read_events(path, pair.terms) for path in files]
+    diaries = [
+        read_events(
+            path,
+            pair.terms,
+            zone=zones[end] if zones else None,
+            owner=owners[end] if owners else None,
+            encoding=encodings[end] if encodings else "utf-8",
+        )
+        for path, end in zip(files, (0, -1), strict=True)
+    ]
+    if not is_sample:
+        for path, events in zip(files, diaries, strict=True):
+            report.tell(path, events, quiet=quiet)
     free = pair.run(lambda session, side: session.free_slots(diaries[side]), quiet=quiet)
     require_plain([slot.timestamp() for slot in free], _plain(pair.terms, diaries[0] + diaries[1]))
     say(
@@ -84,7 +129,11 @@ def _play(
     )
     if free and not quiet:
         say(some([f"{slot:%a %Y-%m-%d %H:%M}" for slot in free], 4))
-    result = {"free": [slot.isoformat() for slot in free], **pair.figures}
+    result = {
+        "free": [slot.isoformat() for slot in free],
+        "calendars": [report.as_json(events) for events in diaries],
+        **pair.figures,
+    }
     if not corners:
         return result
 
