@@ -1,6 +1,7 @@
 """Shared contacts, on seeded books and on phones' exports."""
 
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import phonenumbers
 import pytest
@@ -65,10 +66,32 @@ def test_the_largest_books_work_and_larger_ones_are_refused(operator, by_circuit
 def test_the_traffic_shows_only_a_padded_size(pair):
     def sent(count):
         before = pair.host.traffic.bytes_sent
-        pair.run(pair.host.invite_contacts(), common, books(count, 1, 0))
+        book = [f"+1202555{at:04}" for at in range(count)]
+        pair.run(pair.host.invite_contacts(), common, (book, ["+442079460000"]))
         return pair.host.traffic.bytes_sent - before
 
     assert sent(2) == sent(1_024) < sent(1_025)
+
+
+@pytest.mark.parametrize("by_circuit", [False, True])
+def test_each_side_finds_its_own_form_of_a_number_and_no_short_code(pair, by_circuit):
+    ours = ["+493311", "+541155550102", "+541155550103", "+5215555550101", "+5491155550101"]
+    theirs = ["+493311", "+525555550101", "+541155550101", "+5491155550102"]
+    session = pair.host.invite_contacts(by_circuit=by_circuit, limit=8)
+    with ThreadPoolExecutor(1) as pool:
+        hosted = pool.submit(session.common_numbers, ours)
+        assert pair.guest.invitation(session.link).common_numbers(theirs) == theirs[1:]
+        assert hosted.result() == [ours[1], *ours[3:]]
+
+
+def test_other_forms_count_in_the_padded_size_and_never_overfill_a_book(pair):
+    def sent(count, limit):
+        book, before = [f"+49171555{at:04}" for at in range(count)], pair.host.traffic.bytes_sent
+        session = pair.host.invite_contacts(limit=limit)
+        assert pair.run(session, common, (book, book[-1:])) == book[-1:]
+        return pair.host.traffic.bytes_sent - before
+
+    assert sent(512, 4_096) == sent(1_024, 1_024) < sent(513, 4_096)
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="the address books are not in ../shared")
@@ -112,9 +135,50 @@ def test_each_regions_numbers_come_out_as_libphonenumber_has_them(home):
                 assert normalise([dialled], home or region).numbers == [wanted], (region, dialled)
 
 
+def card(*lines):
+    return "\r\n".join(["BEGIN:VCARD", "VERSION:2.1", *lines, "END:VCARD", ""])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        card("NOTE;ENCODING=QUOTED-PRINTABLE:=41=", "", "TEL;CELL:+12025550101"),
+        card("NOTE;QUOTED-PRINTABLE:=41=", "TEL;CELL:+12025550101"),
+        card("TEL:+12025550101", "NOTE;QUOTED-PRINTABLE:=41="),
+        card("TEL;QUOTED-PRINTABLE:=2B12025550101=", "", "FN:Ann"),
+        card("NOTE;QUOTED-PRINTABLE:" + "=41" * 2_000 + "=", "=42", "TEL:+12025550101"),
+        card("TEL;CHARSET=ISO-8859-1;QUOTED-PRINTABLE:202=A0555=A00101"),
+        card("TEL;ENCODING=BASE64:KzEyMDI1NTUwMTAx"),
+        card("FN:Ann").strip() + "\ufeff" + card("TEL:+12025550101"),
+    ],
+)
+def test_no_encoded_property_hides_a_number(tmp_path, text):
+    (path := tmp_path / "a.vcf").write_bytes(text.encode())
+    assert vars(read_numbers(path, "US")) == {"numbers": ["+12025550101"], "skipped": []}
+
+
+def test_an_encoding_is_named_and_what_cannot_be_read_is_reported(tmp_path):
+    text, path = card("FN:Jürgen", "TEL:202\xa0555\xa00101", 'TEL;A="b:1'), tmp_path / "a.vcf"
+    for encoding in ("cp1252", "utf-16"):
+        path.write_bytes(text.encode(encoding))
+        book = read_numbers(path, "US", encoding=encoding)
+        assert vars(book) == {"numbers": ["+12025550101"], "skipped": ['TEL;A="b:1']}
+    with pytest.raises(veilway.InvalidInputError, match="encoding"):
+        read_numbers(path, "US")
+    with pytest.raises(veilway.InvalidInputError, match="no encoding"):
+        read_numbers(path, "US", encoding="ansi-ish")
+    path.write_bytes(text.encode("cp1252"))
+    assert read_numbers(path, "US").skipped == ["202\ufffd555\ufffd0101", 'TEL;A="b:1']
+
+
 def test_what_is_no_address_book_is_refused(tmp_path):
-    (tmp_path / "a.csv").write_text("Name,Phone\n")
-    with pytest.raises(veilway.InvalidInputError, match="BEGIN:VCARD"):
-        read_numbers(tmp_path / "a.csv", "US")
+    for text, cause in [
+        ("Name,Phone\n", "BEGIN:VCARD"),
+        ("", "BEGIN:VCARD"),
+        (card("TEL:+4930231250010")[:-15], "cut short"),
+    ]:
+        (tmp_path / "a.vcf").write_text(text)
+        with pytest.raises(veilway.InvalidInputError, match=cause):
+            read_numbers(tmp_path / "a.vcf", "US")
     with pytest.raises(veilway.InvalidInputError, match="no region"):
         normalise([], "UK")

@@ -128,6 +128,39 @@
         - {call: outputs, with: {circuit: $and_of_12_bits, values: [0xCF0]}, gives: [0x8A0]}
         - {by: guest, call: outputs, with: {circuit: $and_of_12_bits, values: [0xAAA]}, gives: [0x8A0]}
 
+- name: one person's spellings, and no short codes
+  steps:
+    - call: normalise
+      with:
+        region: DE
+        entries: ["11833", "3311", "*100#", "116117", "+49 3311", "491715550101", 030 23125001 privat, +43 660 5550101 (Mama)]
+      gives:
+        numbers: ["+436605550101", "+491715550101", "+493023125001"]
+        skipped: ["11833", "3311", "*100#", "116117", "+49 3311"]
+    - call: normalise
+      with: {region: AR, entries: [+54 9 11 5555 0101, +54 11 5555 0101, 011 15 5555 0101]}
+      gives: {numbers: ["+5491155550101"], skipped: []}
+    - call: normalise
+      with: {region: MX, entries: [+52 1 55 5555 0101, 55 5555 0101, 044 55 5555 0101]}
+      gives: {numbers: ["+525555550101"], skipped: []}
+    - call: normalise
+      with:
+        region: US
+        entries: ["+1 202 555 0101, +1 202 555 0102", "555 555 1111; 555 0103", "tel:253-0000;ext=1;phone-context=+1-650"]
+      gives: {numbers: ["+12025550101", "+12025550102", "+15555551111", "+16502530000"], skipped: [555 0103]}
+
+    # Each side is given back its own form. The guest's German one is as release 1 read it.
+    - {call: invite_contacts, with: {options: {by_circuit: false, limit: 8, triples: authenticated}}, keep: *link}
+    - *accept
+    - together:
+        - call: common_numbers
+          with: {numbers: ["+493311", "+491715550101", "+5491155550101"]}
+          gives: ["+491715550101", "+5491155550101"]
+        - by: guest
+          call: common_numbers
+          with: {numbers: ["+493311", "+541155550101", "+49491715550101"]}
+          gives: ["+541155550101", "+49491715550101"]
+
 - name: triples from a smartcard
   given: [card]
   steps:

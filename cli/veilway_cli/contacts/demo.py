@@ -1,5 +1,6 @@
 """`veilway demo contacts`."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,32 +14,56 @@ from veilway_cli.stage import Stage
 from veilway_cli.terminal import say, warn
 
 
-@click.option("--region", help="Where numbers with no country code are, such as US or GB.")
+@click.option(
+    "--region",
+    "regions",
+    multiple=True,
+    help="Where numbers with no country code are, such as US. Once, or once for each side.",
+)
+@click.option(
+    "--encoding", "encodings", multiple=True, help="Once, or once for each side.  [default: utf-8]"
+)
 @click.option(
     "--circuit", "by_circuit", is_flag=True, help="Sort, compare and shuffle in a circuit."
 )
 @triples_option
 def _play(
-    stage: Stage, files: list[Path], *, region: str | None = None, quiet: bool, **terms: Any
+    stage: Stage,
+    files: list[Path],
+    *,
+    regions: tuple[str, ...] = (),
+    encodings: tuple[str, ...] = (),
+    quiet: bool,
+    **terms: Any,
 ) -> Result:
     """Find the telephone numbers that two vCard FILES share."""
-    if files and not region:
+    if files and not regions:
         raise InputError("give --region, such as US, for numbers that have no country code")
-    files = files or save(
+    if max(len(regions), len(encodings)) > 2:
+        raise InputError("give --region and --encoding once, or once for each side")
+    regions, encodings = regions or ("US",), encodings or ("utf-8",)
+    paths = files or save(
         stage,
         [_cards("+1 202 555 {:04}", range(600)), _cards("(202) 555-{:04}", range(558, 1_000))],
     )
-    books = [read_numbers(path, region or "US") for path in files]
-    for path, book in zip(files, books, strict=True):
+    books = []
+    for path, end in zip(paths, (0, -1), strict=True):
+        books.append(book := read_numbers(path, regions[end], encoding=encodings[end]))
+        if files:
+            say(f"{path}: numbers with no country code are in {regions[end].upper()}.", aside=quiet)
         if book.skipped:
-            warn(f"{path}: skipped what is no full-length number: {some(book.skipped)}")
-    most = max(len(book.numbers) for book in books)
-    limit = 1 << (max(most, 1_024) - 1).bit_length()
+            count = f"{len(book.skipped):,}"
+            warn(f"{path}: skipped what is no full-length number ({count}): {some(book.skipped)}")
+
+    limit = _limit(max(len(book.numbers) for book in books), terms.get("by_circuit", False))
     pair = Pair(stage, lambda client: client.invite_contacts(limit=limit, **terms))
-    common = sorted(
-        pair.run(lambda session, side: session.common_numbers(books[side].numbers), quiet=quiet)
+    people = pair.run(
+        lambda session, side: set(map(_person, session.common_numbers(books[side].numbers))),
+        quiet=quiet,
     )
-    require_plain(common, sorted(set(books[0].numbers) & set(books[1].numbers)))
+    ours, theirs = (set(map(_person, book.numbers)) for book in books)
+    require_plain(people, ours & theirs)
+    common = [number for number in books[0].numbers if _person(number) in people]
     counts = " and ".join(f"{len(book.numbers):,}" for book in books)
     say(f"Books of {counts} numbers share {len(common):,}, the same as in the clear.", aside=quiet)
     if common and not quiet:
@@ -51,6 +76,17 @@ command = pair_command(_play)
 
 def play_sample(stage: Stage, _plot: Path | None, *, quiet: bool) -> Result:
     return _play(stage, [], quiet=quiet)
+
+
+def _limit(most: int, by_circuit: bool) -> int:
+    """With room for each number's other form, as far as every kind of triples allows."""
+    wanted = max(most, min(2 * most, 1_024 if by_circuit else 32_768), 1_024)
+    return 1 << (wanted - 1).bit_length()
+
+
+def _person(number: str) -> str:
+    """An Argentine number is the same with and without its 9."""
+    return re.sub(r"^\+549(?=\d{10}$)", "+54", number)
 
 
 def _cards(spelling: str, lines: range) -> str:

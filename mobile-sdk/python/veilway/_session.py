@@ -83,7 +83,7 @@ class AsyncSession(Choices):
         return Meeting(self._time(start), host_near_next, guest_near_next)
 
     async def common_numbers(self, numbers: Iterable[str]) -> list[str]:
-        """Those of these E.164 numbers that the other side has too."""
+        """Those of these E.164 numbers that the other side has too, in whichever form."""
         return await self._run(lambda chosen: self._native.common_numbers(list(numbers), chosen))
 
     async def product(self, vector: Iterable[int]) -> int:
@@ -136,7 +136,8 @@ class Inviting(Connected):
     ) -> AsyncSession:
         """Asks for the common numbers. Each side could test `limit` guesses, so keep it low.
 
-        It is 4,096 by default and 32,768 at most, or 1,024 by circuit.
+        It is 4,096 by default and 32,768 at most, or 1,024 by circuit. An Argentine or a German
+        mobile number takes two places, so that it is found in its other form too.
         """
         return await self._invite(lambda: self._native.invite_contacts(by_circuit, limit, triples))
 

@@ -1,7 +1,7 @@
 //! The text of one number, and what libphonenumber alone would miss in it.
 
 use rlibphonenumber::{
-    NumberLengthType, PHONE_NUMBER_UTIL, PhoneNumber, PhoneNumberFormat, Region,
+    NumberLengthType, PHONE_NUMBER_UTIL, PhoneNumber, PhoneNumberFormat, PhoneNumberType, Region,
 };
 
 use super::short;
@@ -11,7 +11,7 @@ const MAX_E164_BYTES: usize = 16;
 /// With fewer digits, a national number would too often pass for a foreign one.
 const MIN_FOREIGN_DIGITS: usize = 11;
 /// With fewer, a local number may just happen to begin with its own calling code.
-const MIN_DIGITS_WITH_CODE: usize = 10;
+const MIN_DIGITS_WITH_CODE: usize = 9;
 
 pub(super) const ARGENTINA: i32 = 54;
 const MEXICO: i32 = 52;
@@ -79,7 +79,15 @@ impl Number {
 
     /// Whether its length and its prefix tell it from any other run of digits.
     pub fn is_evident(&self) -> bool {
-        self.is_prefixed || !OPEN_PLANS.contains(&self.country())
+        self.is_prefixed || !self.has_open_plan()
+    }
+
+    pub fn has_open_plan(&self) -> bool {
+        OPEN_PLANS.contains(&self.country())
+    }
+
+    pub fn is_toll_free(&self) -> bool {
+        self.parsed.get_type() == PhoneNumberType::TollFree
     }
 }
 
@@ -89,18 +97,13 @@ pub(super) fn readings(text: &str, region: Region) -> Vec<Number> {
         return Vec::new();
     }
     let mut national = Number::parse_leniently(text, Some(region));
-    let is_settled =
-        |number: &Number| number.is_prefixed || (number.is_evident() && number.is_assigned());
-    let international = match &national {
-        Some(number) if is_settled(number) => None,
-        _ => without_plus(text, region),
-    };
+    national.take_if(|number| short::is_code_and_word(text, number));
+    let is_sound = (national.as_ref()).is_some_and(|one| one.is_evident() && one.is_assigned());
+    let international = without_plus(text, region, is_sound);
     // The calling code was taken for an area code. `Spellings` still offers that reading.
-    if let Some(international) = &international {
-        national.take_if(|number| {
-            number.country() == international.country()
-                && number.national() == &international.e164[1..]
-        });
+    if !is_sound && let Some(right) = &international {
+        national
+            .take_if(|one| one.country() == right.country() && one.national() == &right.e164[1..]);
     }
     let mut numbers = Vec::new();
     for number in [national, international] {
@@ -109,15 +112,19 @@ pub(super) fn readings(text: &str, region: Region) -> Vec<Number> {
     numbers
 }
 
-fn without_plus(text: &str, region: Region) -> Option<Number> {
-    let is_bare = !has_plus(text) && !has_letter(text);
+/// Digits that begin with a calling code. A sound national number is never taken for a foreign one.
+fn without_plus(text: &str, region: Region, is_sound: bool) -> Option<Number> {
     let digits = digits(text);
-    if !is_bare || digits.len() < MIN_DIGITS_WITH_CODE {
+    let home = PHONE_NUMBER_UTIL.get_country_code_for_region(region)?;
+    let least = match digits.starts_with(&home.to_string()) {
+        true => MIN_DIGITS_WITH_CODE,
+        false if is_sound => return None,
+        false => MIN_FOREIGN_DIGITS,
+    };
+    if has_plus(text) || has_letter(text) || digits.starts_with('0') || digits.len() < least {
         return None;
     }
-    let number = Number::parse_leniently(&format!("+{digits}"), None)?;
-    let is_home = PHONE_NUMBER_UTIL.get_country_code_for_region(region) == Some(number.country());
-    ((is_home || digits.len() >= MIN_FOREIGN_DIGITS) && number.is_assigned()).then_some(number)
+    Number::parse_leniently(&format!("+{digits}"), None).filter(Number::is_assigned)
 }
 
 /// In ASCII, whichever script they were written in.

@@ -3,15 +3,15 @@
 //! libphonenumber's possible lengths let them through wherever a country has a few very short
 //! lines, and its tables of short codes lack most of the carriers' own.
 
-use super::number::Number;
+use super::number::{Number, digits, has_letter};
 
 /// The most digits in a short code, but for [`LONG_CODES`].
 const MAX_DIGITS: usize = 6;
 
 /// The countries whose ordinary numbers are no longer than that, by their least length.
 const SMALL_PLANS: [(usize, &[i32]); 3] = [
-    (4, &[683, 690]),
-    (5, &[247, 290, 500, 676, 677, 678, 682, 685, 686, 688]),
+    (4, &[290, 683, 690]),
+    (5, &[247, 500, 676, 677, 678, 682, 685, 686, 688]),
     (6, &[252, 298, 299, 352, 376, 508, 597, 672, 681, 687]),
 ];
 
@@ -36,8 +36,8 @@ pub(super) fn is_short_code(number: &Number) -> bool {
         return LONG_CODES.iter().any(is_listed) && !number.is_assigned();
     }
     let is_ordinary = |&(least, countries): &(usize, &[i32])| {
-        // Europe's shared codes, such as 116 117, have six digits.
-        countries.contains(&country) && national.len() >= least && !national.starts_with("11")
+        let is_service = || national.starts_with('1') && !number.is_assigned();
+        countries.contains(&country) && national.len() >= least && !is_service()
     };
     // A few old lines are this short, such as Vienna's 01 4000. Germany's 115 takes an area code.
     let is_old_line = || {
@@ -45,6 +45,15 @@ pub(super) fn is_short_code(number: &Number) -> bool {
         number.is_prefixed && national.len() > 4 && !is_115 && number.is_assigned()
     };
     !(SMALL_PLANS.iter().any(is_ordinary) || is_old_line())
+}
+
+/// Whether `text` is a short code and a word, such as `3311 Mailbox`, whose letters spelt `number`.
+pub(super) fn is_code_and_word(text: &str, number: &Number) -> bool {
+    // In most countries six digits may be an area code and an exchange, as in 212 555 TAXI.
+    let most = MAX_DIGITS - usize::from(!number.has_open_plan());
+    let written = digits(text).len();
+    let has_word = text.split(' ').skip(1).any(has_letter);
+    has_word && written <= most && written < number.national().len() && !number.is_toll_free()
 }
 
 /// A command to the network, such as `*100*1234567#`.
