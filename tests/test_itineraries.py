@@ -3,6 +3,7 @@
 import random
 from decimal import Decimal
 
+import httpx
 import pytest
 import veilway
 from veilway_core import quote
@@ -148,9 +149,29 @@ def test_an_untrusted_deleted_or_old_provider_fails_only_its_own(operator, edges
     ]
 
 
+def test_the_platform_cannot_list_a_provider_for_the_legs_that_have_none(operator, edges):
+    def meddle(request, reply):
+        paths.append(request.url.path)
+        if not request.url.path.endswith("/catalogue"):
+            return reply
+        listing = reply.json()
+        planted = listing["providers"][0] | {"certificate": ""}
+        listing["providers"] += [
+            planted | {"name": "agency:G:2"},
+            planted | {"name": "", "certificate": "00"},
+        ]
+        return httpx.Response(200, json=listing)
+
+    paths = []
+    client = operator.client(**meddled(operator, meddle))
+    itineraries = [[ride("agency:G:2")], [WALK, ride("rail")]]
+    assert outcomes(client, itineraries) == [veilway.NotFoundError, Decimal("2.10")]
+    assert paths[paths.index("/v1/catalogue") :] == ["/v1/catalogue", "/v1/quote/price"]
+
+
 def test_nothing_is_asked_again_after_a_total_or_a_failure_of_no_leg(operator, edges, monkeypatch):
     itineraries = [[ride("bikes")], [ride("rail")]]
-    client, asked = watched(operator, lambda reply: type(reply)(200, content=forged))
+    client, asked = watched(operator, lambda _: httpx.Response(200, content=forged))
     forged = failure_reply("ferry", "silent", b"")
     assert outcomes(client, itineraries) == [("ferry", "silent")] * 2
     assert len(asked) == 1

@@ -19,6 +19,7 @@ def leg(mode, origin=None, **fields):
         "duration": 600.0,
         "distance": 2500.0,
         "rentedBike": False,
+        "rideHailingEstimate": None,
         "start": {"scheduledTime": EIGHT, "estimated": None},
         "route": None,
         "agency": None,
@@ -56,6 +57,7 @@ RENTED = {"provider": "bikes", "depart": EIGHT, **SPAN}
         (leg("CAR"), {"mode": "car", **SPAN}),
         # The walk from the dock starts at a rental place too.
         (leg("WALK", {"vehicleRentalStation": CITY}), {"mode": "walk", **SPAN}),
+        (leg("CARPOOL"), RENTED | {"provider": "mode:CARPOOL"}),
         (train(), TRAIN),
         (train("F:2"), TRAIN | {"provider": "buses"}),
         (train("G:2"), TRAIN | {"provider": "agency:G:2"}),
@@ -85,8 +87,9 @@ def test_each_kind_of_leg(given, expected):
 
 def test_a_rental_past_a_via_point_is_one_ride_and_a_second_rental_another():
     docked = leg("BICYCLE", {"vehicleRentalStation": CITY}, rentedBike=True)
-    legs = read(docked, leg("BICYCLE", rentedBike=True), docked)
-    assert [(one["minutes"], one["km"]) for one in legs] == [(20, 5), (10, 2.5)]
+    further = [leg("BICYCLE", rentedBike=True, duration=seconds) for seconds in (663, 753)]
+    legs = read(docked | {"duration": 384}, *further, docked)
+    assert [(one["minutes"], one["km"]) for one in legs] == [(30, 7.5), (10, 2.5)]
 
 
 def test_a_response_or_any_part_of_it():
@@ -116,6 +119,7 @@ def test_a_response_or_any_part_of_it():
         (train(start={"scheduledTime": "8:00"}), "times such as"),
         (train(distance="far"), "numbers for"),
         (without(leg("BICYCLE"), "rentedBike"), "`rentedBike`"),
+        (without(leg("CAR"), "rideHailingEstimate"), "`rideHailingEstimate { provider"),
         (leg("BICYCLE", rentedBike=True), "`rentalNetwork { networkId }`"),
         (leg("CAR", rideHailingEstimate={"productName": "X"}), "`rideHailingEstimate { provider"),
     ],
@@ -127,7 +131,8 @@ def test_a_field_that_could_change_the_price_is_asked_for(given, needed):
 
 
 def test_an_app_that_rents_nothing_need_not_ask_what_is_rented():
-    assert read(without(leg("CAR"), "rentedBike"), feeds={}) == [{"mode": "car", **SPAN}]
+    car = without(leg("CAR"), "rentedBike", "rideHailingEstimate")
+    assert read(car, feeds={}) == [{"mode": "car", **SPAN}]
 
 
 @pytest.mark.parametrize(

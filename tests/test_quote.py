@@ -299,3 +299,16 @@ def test_replicas_share_the_work_across_gateways_and_reconnect(servers, tmp_path
 
 def test_the_demo_prices_its_sample_trip(veilway):
     assert "That equals the price in the clear" in veilway("demo", "quote").output
+
+
+def test_the_demo_prices_a_walk_and_a_group_on_a_vehicle_type(veilway, tmp_path):
+    kind = {"form_factor": "bicycle", "propulsion_type": "human", "default_pricing_plan_id": "b"}
+    types = {"data": {"vehicle_types": [{"vehicle_type_id": 7, **kind}]}}
+    ride = {"vehicle_type": 7, "minutes": 10, "passengers": 2}
+    files = {"tariff": "plans.json", "vehicle_types": "types.json"}
+    trip = {"legs": [{"mode": "walk", "minutes": 4}, ride | files]}
+    (tmp_path / "plans.json").write_text(plans(a=1, b=2))
+    for name, document in [("types", types), ("trip", trip)]:
+        (tmp_path / f"{name}.json").write_text(json.dumps(document))
+    priced = json.loads(veilway("demo", "quote", "--trip", "trip.json", "--json").stdout)
+    assert (priced["total"], priced["seconds"]) == ("4.20", 840)

@@ -89,11 +89,11 @@ def test_statements_add_up_to_the_invoices_and_show_the_biller_only_sums(period)
     assert statement.keys() == {"type", "first_day", "last_day", "billed", "signing_key", "totals"}
 
     assert f"{owed['rail']} USD was billed and is in no" in period.reconcile("bikes", fails=True)
-    assert "from one provider" in period.reconcile("bikes", "bikes", fails=True)
+    assert "one provider's answer to one list" in period.reconcile("bikes", "bikes", fails=True)
     period.write("bikes.json", statement | {"totals": {"USD": str(owed["bikes"] + 1)}})
     assert "ask for 1.00 USD more" in period.reconcile("bikes", "rail", fails=True)
     period.invoice(BOTH, "late")
-    assert "answers another list" in period.reconcile("rail", fails=True)
+    assert "2.20 USD was billed and is in no" in period.reconcile("bikes", "rail", fails=True)
     assert "0 invoices" in period.list_shares(period.today - timedelta(days=1))
     assert period.state("bikes") == 0
 
@@ -102,16 +102,34 @@ def test_a_biller_cannot_single_a_share_out(period):
     for number in range(3):
         period.invoice(BOTH[:1], f"trip-{number}")
     period.list_shares()
-    assert "only 3 of your shares" in period.command(
-        "bikes", "statement", "billed.json", fails=True
-    )
+    assert "only 3 shares" in period.command("bikes", "statement", "billed.json", fails=True)
     assert not (period.folder / "statement.json").exists()
     assert period.state("bikes") == period.state("bikes") == Decimal("3.30")
 
     billed = period.read("billed.json")
     period.write("billed.json", billed | {"shares": billed["shares"][1:]})
+    assert period.state("bikes") == 0
+
+    period.write("billed.json", billed)
+    (record,) = (period.edges["bikes"].folder / "shares").glob("*.jsonl")
+    record.write_text(record.read_text().rpartition("\n")[0])
     refusal = period.command("bikes", "statement", "billed.json", "--at-least", 1, fails=True)
-    assert "an earlier statement has some of these shares" in refusal
+    assert "was answered with other shares" in refusal
+
+
+def test_what_one_list_leaves_unclaimed_is_settled_with_a_later_one(period):
+    period.invoice(BOTH, "first")
+    period.list_shares()
+    assert period.state("rail") == Decimal("2.10")
+    period.write("earlier.json", period.read("rail.json"))
+    period.invoice(BOTH, "second")
+    # The platform may hold a bill back for days after its providers have answered.
+    (record,) = (period.edges["bikes"].folder / "shares").glob("*.jsonl")
+    record.write_text(record.read_text().replace(str(period.today), "2020-01-01"))
+    record.rename(record.with_name("2020-01-01.old.jsonl"))
+    period.list_shares()
+    assert (period.state("bikes"), period.state("rail")) == (Decimal("2.20"), Decimal("2.10"))
+    assert "The statements add up" in period.reconcile("earlier", "bikes", "rail")
 
 
 def test_only_the_answer_that_was_billed_is_owed(period, monkeypatch):
@@ -140,7 +158,7 @@ def test_a_damaged_or_copied_record_changes_no_other_share(period):
     period.invoice(BOTH, "second")
     period.list_shares()
     said = period.command("bikes", "statement", "billed.json", "--at-least", 2)
-    assert "1 lines" in said and period.read("statement.json")["totals"] == {"USD": "2.20"}
+    assert "1 of the lines" in said and period.read("statement.json")["totals"] == {"USD": "2.20"}
 
 
 def test_a_share_that_cannot_be_recorded_is_not_billed(period):

@@ -193,9 +193,11 @@ edges: {}
 #    # The rest of edge.toml. The chart sets url and the metrics' address.
 #    config: |
 #      tariff = "plans.json"
+#      # With a claim. Without this, the node records no share of an invoice, and cannot be paid.
+#      shares = "/data/shares"
 #    # Optional: a ConfigMap of files to lie beside it, and a volume to mount at /data.
 #    configMap: bikes-tariff
-#    claim: ""
+#    claim: bikes-data
 #    replicas: 2
 
 # Locust, against the first tenant. It runs until you turn it off here.

@@ -86,6 +86,14 @@ def test_passengers_each_pay_and_emit_unless_they_share_a_vehicle(tmp_path):
     assert (bikes.seconds, bikes.metres) == (cars.seconds, cars.metres) == (600, 3_000)
 
 
+def test_the_settings_of_a_tariffs_only_plan_hold_for_a_leg_that_names_none(tmp_path):
+    (tmp_path / "plans.json").write_text(plans(car=10))
+    settings = '[seats]\ncar = 4\n[co2.by]\ncar = 100\n[[discounts]]\npercent = 50\nonly = ["car"]'
+    pricer = load(tmp_path, f'tariff = "plans.json"\n{settings}')
+    priced = figures(pricer, {"vehicle_type": "car/*", "minutes": 10, "km": 1, "passengers": 4})
+    assert (priced.amount, priced.co2_grams) == (505, 100)
+
+
 @pytest.mark.parametrize("fares", [V1, V2], ids=["v1", "v2"])
 def test_a_group_pays_what_its_members_would_alone(tmp_path, fares):
     gtfs(tmp_path, fares)

@@ -37,6 +37,8 @@ class Pricer:
     ) -> None:
         self._config, self.tariff, self.vehicle_types = config, tariff, vehicle_types
         self._hook = _load_hook(config.hook, folder) if config.hook else None
+        plans = list(tariff.catalogue().get("plans", ())) if tariff else []
+        self._only_plan = plans[0] if len(plans) == 1 else None
         if tariff is None and not config.currency:
             raise InputError("set `tariff`, or for a node that has none, `currency`")
         self.currency = tariff.currency if tariff else (config.currency or "").upper()
@@ -68,9 +70,12 @@ class Pricer:
         )
 
     def _with_plan(self, leg: Leg) -> Leg:
-        if leg.plan is None and leg.vehicle_type is not None and self.vehicle_types.plans:
+        """Seats, discounts and CO2 go by the plan, also where the leg leaves it unsaid."""
+        if leg.plan is not None:
+            return leg
+        if leg.vehicle_type is not None and self.vehicle_types.plans:
             return msgspec.structs.replace(leg, plan=self.vehicle_types.plan_of(leg.vehicle_type))
-        return leg
+        return msgspec.structs.replace(leg, plan=self._only_plan)
 
     def _tickets(self, leg: Leg) -> int:
         """One for each passenger, or where they share a vehicle, for each vehicle."""

@@ -11,8 +11,8 @@ from veilway_edge.fares import FareError, quoted
 
 class VehicleType(msgspec.Struct):
     vehicle_type_id: str | int
-    form_factor: str = ""
-    propulsion_type: str = ""
+    form_factor: str
+    propulsion_type: str
     default_pricing_plan_id: str | int | None = None
     pricing_plan_ids: list[str | int] | None = None
 

@@ -41,3 +41,19 @@
   given: [campus]
   steps:
     - {call: locate, with: {venue: campus, scan: $scan}, fails: {kind: StockRequired}}
+
+- name: a BSSID matches with or without its leading zeros
+  steps:
+    - do: manage
+      with:
+        method: PUT
+        path: /venues/hall
+        body:
+          neighbours: 1
+          access_points: ["a4:2b:b0:00:1f:0c", "a4:2b:b0:0:2e:1"]
+          reference_points:
+            - {x: 4, y: 0, columns: [0], values: [15]}
+            - {x: 36, y: 0, columns: [1], values: [15]}
+    - {call: locate, with: {venue: hall, scan: {"a4:2b:b0:0:1f:c": -40}}, gives: {x: 4}}
+    - {call: locate, with: {venue: hall, scan: {"a4:2b:b0:00:2e:01": -40}}, gives: {x: 36}}
+    - {call: locate, with: {venue: hall, scan: {"a4:2b:b0:0:2e:1": -40}}, gives: {x: 36}}

@@ -2,6 +2,7 @@
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 import veilway
@@ -65,6 +66,31 @@ def test_either_app_travels_with_any_nodes(operator, bikes, rail):
         assert isinstance(other_trip, veilway.ProviderError) == (rail is NEW)
     applied = app("client.quote(legs, bundle='rail').bundle_applied", legs=LEGS)
     assert applied is (True if rail is NEW else None)
+
+
+def test_an_old_node_fails_only_the_itineraries_that_it_cannot_price(operator):
+    OLD.node(operator, "bikes", 1)
+    NEW.node(operator, "rail", 2)
+    bike, walk = LEGS[0], {"mode": "walk", "minutes": 3}
+    unknown, group = [bike | {"plan": "fly"}], [bike | {"passengers": 2}]
+    *errors, priced = operator.client().compare_each([unknown, group, unknown, [walk, *LEGS]])
+    assert [one.code for one in errors] == ["unknown-plan", "outdated", "unknown-plan"]
+    assert priced.total == TOTAL
+
+
+@pytest.mark.parametrize("bikes", [OLD, NEW], ids=["old node", "new node"])
+def test_an_old_apps_invoice_is_settled_with_the_nodes_that_are_new(operator, bikes, veilway):
+    nodes = {"bikes": bikes.node(operator, "bikes", 1), "rail": NEW.node(operator, "rail", 2)}
+    assert releases.invoice(OLD.app(operator), LEGS).total == TOTAL
+    biller, today = ["edge", "-c", nodes["rail"].config], datetime.now(UTC).date()
+    listed = veilway(*biller, "invoices", "--from", today, "--to", today).output
+    assert ("up to 3.30 USD can be in no statement" in listed) == (bikes is OLD)
+    names = ["rail"] if bikes is OLD else list(nodes)
+    for name in names:
+        options = ["--out", name, "--at-least", 1]
+        veilway("edge", "-c", nodes[name].config, "statement", "billed.json", *options)
+    said = veilway(*biller, "reconcile", *names, fails=bikes is OLD).output
+    assert ("1.10 USD was billed and is in no statement" in said) == (bikes is OLD)
 
 
 def test_an_old_and_a_new_app_hold_sessions(operator):

@@ -39,7 +39,7 @@ def invoices(config: Path, first: datetime, last: datetime, out: Path) -> None:
     write_document(out, books.billed)
     _describe(books)
     if last.date() >= datetime.now(UTC).date():
-        warn("the period is not over, and any later invoice will make this list out of date")
+        warn("the period is not over, and a later invoice will need another list")
     say(f"Wrote {out}, which has no amounts. Send it to each provider, for: veilway edge statement")
 
 
@@ -62,10 +62,11 @@ def statement(config: Path, billed: Path, out: Path, at_least: int) -> None:
         raise InputError(f"there is no {shares.directory}: the node has recorded no share there")
     earnings = Earnings.of(shares, listed)
     say(f"From {listed.first_day} to {listed.last_day}, in UTC:")
-    taxable = [share for share in earnings.listed if share.tax_to_add]
+    taxable = [share for share in earnings.owed if share.tax_to_add]
     rows = {
-        "Billed, and owed to you": earnings.listed,
+        "Billed, and owed to you": earnings.owed,
         "Of those, with tax still to add": taxable,
+        "Stated for an earlier list": earnings.stated_before,
         "Not listed: repeats, failures or billed by another": earnings.unlisted,
     }
     print_table(
@@ -73,7 +74,7 @@ def statement(config: Path, billed: Path, out: Path, at_least: int) -> None:
         ([name, f"{len(some):,}", _money(share_totals(some))] for name, some in rows.items()),
     )
     if shares.damaged_lines:
-        warn(f"{shares.damaged_lines:,} lines in {shares.directory} are damaged, and were skipped")
+        warn(f"{shares.damaged_lines:,} of the lines in {shares.directory} cannot be read")
     key = read_keys(config.parent / settings.key_file)[0]
     write_document(out, earnings.state(shares, key.signing_key, at_least))
     say(f"Wrote {out}, which has only the first total. Send it to the billing provider.")
@@ -85,7 +86,8 @@ def statement(config: Path, billed: Path, out: Path, at_least: int) -> None:
 def reconcile(config: Path, statements: tuple[Path, ...]) -> None:
     """As a billing provider, check that the providers' STATEMENTS add up to your invoices."""
     stated = [read_document(path, Statement) for path in statements]
-    books = _books(config, stated[0].first_day, stated[0].last_day)
+    first_day = min(one.first_day for one in stated)
+    books = _books(config, first_day, max(one.last_day for one in stated))
     unclaimed = books.unclaimed(stated)
     _describe(books)
     print_table(
@@ -100,9 +102,9 @@ def reconcile(config: Path, statements: tuple[Path, ...]) -> None:
     if unclaimed:
         raise click.ClickException(
             f"{_money(unclaimed)} was billed and is in no statement. A provider has sent none, "
-            "or has not recorded all of its shares"
+            "has answered an older list, or has not recorded all of its shares"
         )
-    say("The statements add up to the invoices.")
+    say("The statements add up to the invoices. Check that each provider's key is among them.")
 
 
 def _books(config: Path, first_day: date, last_day: date) -> Books:
@@ -117,7 +119,7 @@ def _describe(books: Books) -> None:
     if books.incomplete:
         warn(
             f"up to {_money(books.incomplete)} can be in no statement, as it is from invoices "
-            "that a node or a platform of release 1 took part in"
+            "that lack a share's id, as with a node or a platform of release 1"
         )
 
 

@@ -25,8 +25,9 @@ from veilway_cli.stage import Stage, open_stage
 from veilway_cli.terminal import json_option, print_json, say
 
 _MAX_TRIP_BYTES = 1_000_000
-_IDS = ("plan", "from", "to", "route", "rider_category", "fare_media", "code")
+_IDS = ("plan", "from", "to", "route", "rider_category", "fare_media", "code", "vehicle_type")
 _LISTS = ("single_rides", "passes", "ignore_fields")
+_TEXTS = ("currency", "encoding", "vehicle_types")
 
 
 @click.command()
@@ -35,7 +36,8 @@ _LISTS = ("single_rides", "passes", "ignore_fields")
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help=(
         'JSON: {"legs": [{"tariff": "bart.zip", "from": "12TH", "to": "SFIA"}]}. '
-        "A leg may have its tariff's single_rides, passes, ignore_fields and currency.  "
+        "A leg may have its tariff's single_rides, passes, ignore_fields, currency, encoding and "
+        'vehicle_types, or be a walk: {"mode": "walk", "minutes": 4}.  '
         "[default: generated]"
     ),
 )
@@ -86,17 +88,22 @@ def _read_trip(path: Path) -> list[dict[str, Any]]:
         with path.open("rb") as file:
             trip = json.loads(file.read(_MAX_TRIP_BYTES))
         legs = [{name.lower(): value for name, value in leg.items()} for leg in trip["legs"]]
-        for leg in legs:
+        for leg in _rides(legs):
             leg |= {name: str(leg[name]) for name in _IDS if isinstance(leg.get(name), int)}
-            if "://" not in leg["tariff"]:
-                leg["tariff"] = str((path.parent / leg["tariff"]).resolve())
+            for name in ["tariff", *leg.keys() & {"vehicle_types"}]:
+                if "://" not in leg[name]:
+                    leg[name] = str((path.parent / leg[name]).resolve())
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON of up to 1 MB: {error}") from None
     except (KeyError, TypeError, AttributeError):
         legs = []
-    if not 1 <= len(legs) <= 16:
+    if not 1 <= len(_rides(legs)) <= 16:
         raise InputError(f'{path} must have a list of 1 to 16 "legs", each with its "tariff"')
     return legs
+
+
+def _rides(legs: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [leg for leg in legs if "mode" not in leg]
 
 
 def _take_settings(legs: list[dict[str, Any]], tariff: str) -> str:
@@ -104,15 +111,17 @@ def _take_settings(legs: list[dict[str, Any]], tariff: str) -> str:
     Removes those from the legs, and returns them as TOML."""
     settings: dict[str, Any] = {"tariff": tariff}
     for leg in (leg for leg in legs if leg["tariff"] == tariff):
-        given = {name: leg.pop(name) for name in (*_LISTS, "currency") if name in leg}
+        given = {name: leg.pop(name) for name in (*_LISTS, *_TEXTS) if name in leg}
         try:
             config = msgspec.convert(given, Config)
         except msgspec.ValidationError as error:
             raise InputError(f"a leg's setting is not valid: {error}".replace("$.", "")) from None
         for name in _LISTS:
             settings.setdefault(name, []).extend(getattr(config, name))
-        if config.currency and settings.setdefault("currency", config.currency) != config.currency:
-            raise InputError(f"the legs on {Path(tariff).name} give two currencies")
+        for name in _TEXTS:
+            if (text := getattr(config, name)) and settings.setdefault(name, text) != text:
+                what = "currencies" if name == "currency" else f"values of {name}"
+                raise InputError(f"the legs on {Path(tariff).name} give two {what}")
     return "".join(
         f"{name} = {json.dumps(value, ensure_ascii=False)}\n" for name, value in settings.items()
     )
@@ -121,11 +130,12 @@ def _take_settings(legs: list[dict[str, Any]], tariff: str) -> str:
 def _play(
     stage: Stage, legs: list[dict[str, Any]], private: str, quiet: bool, **options: Any
 ) -> dict[str, object]:
-    prefix, tariffs = stage.fresh_name(), dict.fromkeys(leg["tariff"] for leg in legs)
+    rides = _rides(legs)
+    prefix, tariffs = stage.fresh_name(), dict.fromkeys(leg["tariff"] for leg in rides)
     names = {tariff: f"{prefix}-{number}" for number, tariff in enumerate(tariffs)}
-    settings = {name: _take_settings(legs, tariff) + private for tariff, name in names.items()}
+    settings = {name: _take_settings(rides, tariff) + private for tariff, name in names.items()}
     providers, client = start_nodes(stage, settings), stage.device()
-    for leg in legs:
+    for leg in rides:
         leg["provider"] = names[leg.pop("tariff")]
     client.providers()
     start, before = time.perf_counter(), client.traffic
@@ -139,7 +149,7 @@ def _play(
             message += f'. In a trip file, the leg has that list: "{setting}": ["…"]'
         raise InputError(message) from None
     seconds, moved = time.perf_counter() - start, sum(client.traffic[1:]) - sum(before[1:])
-    if quote.total != _plain_total(legs, providers):
+    if quote.total != _plain_total(rides, providers):
         raise click.ClickException("the private total differs from the plain one")
     figures = asdict(quote)
     del figures["bundle_applied"]  # A trip file asks for no bundle.

@@ -133,7 +133,7 @@ class Feed:
         traits = {
             f"is separated by {separator!r}": separator != ",",
             f"has its header in row {header_line}": header_line > 1,
-            f"has {empty:,} empty rows, which were dropped": empty,
+            f"had {empty:,} of its rows dropped as empty": empty,
         }
         if found := [trait for trait, holds in traits.items() if holds]:
             self.notes[name] = f"{self._files[name].name} {', and '.join(found)}."

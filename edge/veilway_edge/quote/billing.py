@@ -101,7 +101,7 @@ def _is_vouched_for(bill: _Bill, task: Bill) -> bool:
 
 
 def _share_ids(bill: _Bill, task: Bill) -> list[str | None]:
-    """Only the vouchers that were checked count, whatever others the platform has added."""
+    """The platform can add vouchers past those that are checked, which must not be paid for."""
     count = bill.vouchers.providers if bill.vouchers else quote.MAX_LEGS
     return [share_id(one) if one else None for one in task.vouchers[:count]] or [None]
 

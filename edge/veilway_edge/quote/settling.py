@@ -18,14 +18,12 @@ import msgspec
 from msgspec import Meta
 from veilway_files import InputError
 
-from veilway_edge.quote.durable import write_once
 from veilway_edge.quote.invoices import Invoice, Invoices
 from veilway_edge.quote.parcels import HexKey
 from veilway_edge.quote.shares import Share, Shares
 
 _MAX_BYTES = 500_000_000
-# A share is recorded just before its invoice, which may be on the next day, or by another clock.
-_MARGIN = timedelta(days=1)
+_CLOCK_MARGIN = timedelta(days=1)
 
 Totals = dict[Annotated[str, Meta(pattern=r"^[A-Z]{3}\Z")], Decimal]
 """By currency."""
@@ -96,13 +94,8 @@ class Books:
 
     def unclaimed(self, statements: Sequence[Statement]) -> Totals:
         """What was billed, less what the statements ask for. Empty if they agree."""
-        if any(one.billed != self.billed.digest for one in statements):
-            raise InputError(
-                "a statement answers another list than that of this period's invoices as they are "
-                "now: send the list again, once the period is over"
-            )
-        if len({one.signing_key for one in statements}) < len(statements):
-            raise InputError("two of the statements are from one provider")
+        if len({(one.signing_key, one.billed) for one in statements}) < len(statements):
+            raise InputError("two of the statements are one provider's answer to one list")
         claims = [(code, -amount) for one in statements for code, amount in one.totals.items()]
         left = _totals([*self.totals.items(), *claims])
         return {currency: amount for currency, amount in left.items() if amount}
@@ -110,50 +103,44 @@ class Books:
 
 @dataclass(frozen=True)
 class Earnings:
-    """A provider's own shares, as a list divides them."""
+    """A provider's own shares, as a list divides them.
+
+    A share is stated for one list only. The difference of two sums that overlap would show the
+    billing provider the rest, and it could pay the share twice.
+    """
 
     billed: Billed
-    listed: list[Share]
+    owed: list[Share]
+    stated_before: list[Share]
     unlisted: list[Share]
     """The period's others: repeats, invoices that failed, and other billing providers'."""
 
     @classmethod
     def of(cls, shares: Shares, billed: Billed) -> "Earnings":
-        around = shares.between(billed.first_day - _MARGIN, billed.last_day + _MARGIN)
-        # A file that was copied twice counts once.
-        own, ids = {share.id: share for share in around}.values(), set(billed.shares)
-        in_period = (one for one in own if billed.first_day <= _day(one) <= billed.last_day)
+        listed, stated = set(billed.shares), shares.stated_for_others(billed.digest)
+        # A share can be older than its invoice by any time. One that was copied twice counts once.
+        own = {
+            share.id: share
+            for share in shares.until(billed.last_day + _CLOCK_MARGIN)
+            if share.id in listed or billed.first_day <= _day(share) <= billed.last_day
+        }.values()
         return cls(
             billed,
-            [one for one in own if one.id in ids],
-            [one for one in in_period if one.id not in ids],
+            [one for one in own if one.id in listed and one.id not in stated],
+            [one for one in own if one.id in listed and one.id in stated],
+            [one for one in own if one.id not in listed],
         )
 
     def state(self, shares: Shares, signing_key: bytes, at_least: int) -> Statement:
-        """A sum of few shares shows the billing provider their amounts, and so does the difference
-        of two sums that overlap. So a share is only ever stated among the same others."""
-        if len(self.listed) < at_least:
+        if len(self.owed) < at_least:
             raise InputError(
-                f"only {len(self.listed)} of your shares are listed, and so small a sum can show "
-                "the billing provider your legs. Ask for a longer period, or lower --at-least"
+                f"you are owed only {len(self.owed)} shares, and so small a sum can show the "
+                "billing provider your legs. Wait for the list of a longer period, or lower "
+                "--at-least"
             )
-        ids, stated = {share.id for share in self.listed}, shares.directory / "stated"
-        try:
-            for path in stated.glob("*.txt"):
-                earlier = set(path.read_text().split())
-                if earlier & ids and earlier != ids:
-                    raise InputError(
-                        "an earlier statement has some of these shares, and the two together can "
-                        f"show the billing provider your legs. If it was never sent, delete {path}"
-                    )
-            stated.mkdir(parents=True, exist_ok=True)
-            content = "\n".join(sorted(ids)).encode()
-            name = f"{self.billed.first_day}.{hashlib.sha256(content).hexdigest()[:16]}.txt"
-            write_once(stated / name, content)
-        except OSError as error:
-            raise InputError(f"{stated} cannot be used: {error.strerror}") from None
-        period = self.billed.first_day, self.billed.last_day
-        return Statement(*period, self.billed.digest, signing_key.hex(), share_totals(self.listed))
+        digest, period = self.billed.digest, (self.billed.first_day, self.billed.last_day)
+        shares.mark_stated(digest, (share.id for share in self.owed))
+        return Statement(*period, digest, signing_key.hex(), share_totals(self.owed))
 
 
 def share_totals(shares: Iterable[Share]) -> Totals:

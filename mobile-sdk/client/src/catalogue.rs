@@ -88,8 +88,11 @@ impl Platform {
         }
     }
 
+    /// A provider with no valid name is left out. No app could pin it, and it would be given the
+    /// legs that are meant for none: walks, and those that a planner's table does not cover.
     pub async fn listing(&self) -> Result<Listing> {
-        let listing: Listing = self.json("/v1/catalogue".into()).await?;
+        let mut listing: Listing = self.json("/v1/catalogue".into()).await?;
+        (listing.providers).retain(|provider| checks::name("provider", &provider.name).is_ok());
         *lock(&self.client.shared.providers) = Some((self.client.now(), listing.providers.clone()));
         Ok(listing)
     }

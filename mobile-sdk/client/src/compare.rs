@@ -10,7 +10,7 @@ use veilway_protocols::quote::{Leg, Provider};
 
 use crate::http::Platform;
 use crate::quote::{again_if_lost, explain, may_be_stale};
-use crate::{Client, Error, Operation, Result, random};
+use crate::{Client, Error, Operation, Result, checks, random};
 
 const MAX_ITINERARIES: usize = 64;
 
@@ -38,8 +38,12 @@ impl Itinerary {
         self.outcome.is_none() && self.legs.iter().any(|leg| leg.provider == provider)
     }
 
+    /// No listing cures a leg that a planner's table left out, and asking would show that one is.
     fn may_be_stale(&self) -> bool {
+        let can_be_listed =
+            |leg: &Leg| leg.mode.is_some() || checks::name("provider", &leg.provider).is_ok();
         matches!(&self.outcome, Some(Err(error)) if may_be_stale(error))
+            && self.legs.iter().all(can_be_listed)
     }
 }
 

@@ -45,12 +45,17 @@ pub(super) fn read(given: &Value, table: &ProviderTable, legs: &mut Vec<Leg>) ->
         _ => None,
     };
     let mut leg = match own_mode {
+        // Such as a carpool, which no table covers.
+        None if given.get("route").is_some_and(Value::is_null) => Leg {
+            provider: format!("mode:{mode}"),
+            ..Leg::default()
+        },
         None => transit(given, table)?,
         Some(_) if given["rentedBike"] == true => {
             // A rental that passes a via point comes as several legs, and is unlocked once.
             if let Some(last) = legs.last_mut().filter(|last| continues(given, last)) {
-                last.minutes = last.minutes.zip(minutes).map(|(a, b)| a + b);
-                last.km = last.km.zip(km).map(|(a, b)| a + b);
+                last.minutes = sum(last.minutes, minutes, 60_000.0);
+                last.km = sum(last.km, km, 1_000_000.0);
                 return Ok(());
             }
             rental(given, mode, table)?
@@ -116,7 +121,8 @@ fn hailed_or_own(given: &Value, mode: Mode, table: &ProviderTable) -> Read<Leg> 
             ..Leg::default()
         });
     }
-    if given["rideHailingEstimate"].is_object() {
+    let may_be_hailed = mode == Mode::Car && !table.networks.is_empty();
+    if (given.get("rideHailingEstimate")).map_or(may_be_hailed, Value::is_object) {
         return Err("`rideHailingEstimate { provider { id } }`");
     }
     let may_be_rented = !table.networks.is_empty() || text(given, &NETWORK).is_some();
@@ -147,6 +153,11 @@ fn amount(given: &Value, unit: f64) -> Read<Option<f64>> {
         None if !given.is_null() => Err("numbers for `duration` and `distance`"),
         amount => Ok(amount.map(|amount| amount / unit)),
     }
+}
+
+/// In whole milliseconds or millimetres, as a hair over 30 minutes would be charged as 31.
+fn sum(first: Option<f64>, second: Option<f64>, parts: f64) -> Option<f64> {
+    Some(((first? + second?) * parts).round() / parts)
 }
 
 /// The text at the first of these JSON pointers that has one.
