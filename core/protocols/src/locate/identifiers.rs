@@ -57,9 +57,7 @@ impl Columns {
             })?;
         }
         for (padded, column) in aliases {
-            if !columns.contains_key(&padded) {
-                columns.insert(padded, column);
-            }
+            columns.entry(padded).or_insert(column);
         }
         Ok(Self(columns))
     }
