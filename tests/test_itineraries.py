@@ -184,7 +184,6 @@ def test_nothing_is_asked_again_after_a_total_or_a_failure_of_no_leg(operator, e
     assert len(asked) == 1
 
 
-@pytest.mark.platform("distributed")
 def test_a_node_that_is_gone_is_listed_so_and_not_waited_for(operator, edges):
     cab = Edge(operator, "cab", plans_json=plans(ride=5)).in_process()
     assert not cab.published()["is_gone"]

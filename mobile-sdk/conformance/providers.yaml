@@ -63,7 +63,7 @@
         - {total: 3.36, seconds: 990, metres: 2400}
         - {kind: Provider, provider: bikes, code: unknown-plan}
         - {kind: NotFound}
-        - {total: 0, currency: USD, seconds: 300, metres: 400, co2_grams: 0}
+        - {total: 0.0, currency: USD, seconds: 300, metres: 400, co2_grams: 0}
         - {total: 2.58}
     - call: compare_otp
       with:
@@ -93,7 +93,7 @@
       gives:
         - {total: 3.70, seconds: 2010, metres: 11150}
         - {kind: NotFound, message: buses}
-        - {total: 0, seconds: 600, co2_grams: null}
+        - {total: 0.0, seconds: 600, co2_grams: null}
     - call: compare_otp
       with: {tables: *tables, response: {legs: [{mode: BUS}]}}
       fails: {kind: InvalidInput, message: "route { gtfsId }"}

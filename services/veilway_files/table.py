@@ -22,6 +22,7 @@ from veilway_files.delimited import (
     split_rows,
     used_width,
 )
+from veilway_files.encodings import codec_of, undecoded
 
 __all__ = ["Dropped", "Row", "Table", "limited_lines", "open_table", "plain"]
 
@@ -210,7 +211,7 @@ def open_table(
 
     Unless they are named, the encoding is UTF-8 and the separator is told from the file.
     """
-    codec = _codec(encoding)
+    codec = codec_of(encoding)
     try:
         with path.open("rb") as raw:
             start = raw.peek(4)
@@ -220,10 +221,10 @@ def open_table(
                 raise InputError(f"{path} is marked as UTF-8, and its `encoding` is {encoding}")
             stream = gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
             with io.TextIOWrapper(stream, encoding=codec) as text:
-                lines = limited_lines(path, text, _undecoded(path, encoding))
+                lines = limited_lines(path, text, undecoded(path, encoding))
                 yield Table(path, lines, decimal, earlier, encoding=encoding, separator=separator)
     except UnicodeError:
-        raise InputError(_undecoded(path, encoding)) from None
+        raise InputError(undecoded(path, encoding)) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path} cannot be read: {error}") from error
 
@@ -233,8 +234,8 @@ def plain(name: str) -> str:
     return re.sub(r"[(\[].*|[\W_]", "", name).casefold()
 
 
-def limited_lines(path: Path | str, text: IO[str], undecoded: str | None = None) -> Iterator[str]:
-    """`undecoded` is the refusal for text with NULs, as UTF-16 has when read as anything else."""
+def limited_lines(path: Path | str, text: IO[str], refusal: str) -> Iterator[str]:
+    """`refusal` is for text with NULs, as UTF-16 has when read as anything else."""
     total = 0
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
         total += len(line)
@@ -245,25 +246,8 @@ def limited_lines(path: Path | str, text: IO[str], undecoded: str | None = None)
         if total > MAX_CHARACTERS or number > MAX_LINES:
             raise InputError(f"{path} is over the limit of 1 GB or {MAX_LINES:,} rows, unpacked")
         if "\0" in line:
-            raise InputError(undecoded or f"{path} is not UTF-8 text: save it as CSV UTF-8")
+            raise InputError(refusal)
         yield line.removeprefix("\ufeff") if number == 1 else line
-
-
-def _codec(encoding: str | None) -> str:
-    try:
-        "".encode(name := codecs.lookup(encoding or "utf-8").name)  # Only a text codec does.
-    except (LookupError, ValueError):
-        raise InputError(
-            f"the `encoding` {encoding!r} is unknown: name one such as utf-8, cp1252 or utf-16"
-        ) from None
-    return "utf-8-sig" if name == "utf-8" else name
-
-
-def _undecoded(path: Path, encoding: str | None) -> str:
-    return (
-        f"{path} is not {encoding or 'UTF-8'} text: name its `encoding`, such as cp1252 or "
-        "utf-16, or save it as CSV UTF-8"
-    )
 
 
 def _top(lines: Iterator[str]) -> list[str]:

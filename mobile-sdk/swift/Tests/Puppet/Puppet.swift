@@ -135,13 +135,13 @@ actor Puppet {
             let flow: QuoteFlow = options["flow"].text == "providers" ? .providers : .platform
             return try await client.quote(legs, scheme: options["scheme"].scheme, flow: flow, bundle: options[optional: "bundle"]?.text)
         case "compare": return try await client.compare(given["itineraries"].items.map { $0.items.map(\.leg) })
-        case "compare_each": return try await client.compareEach(given["itineraries"].items.map { $0.items.map(\.leg) }).map(outcome)
+        case "compare_each": return try await client.compareEach(given["itineraries"].items.map { $0.items.map(\.leg) }).map(quoteOrError)
         case "compare_otp":
             let (response, tables) = (try JSONEncoder().encode(given["response"]), given["tables"].fields.mapValues { $0.fields.mapValues(\.text) })
             let read = try readOtp(
                 String(decoding: response, as: UTF8.self), feeds: tables["feeds"]!, agencies: tables["agencies"]!, networks: tables["networks"]!
             )
-            return try await client.compareEach(read).map(outcome)
+            return try await client.compareEach(read).map(quoteOrError)
         case "invoice":
             return try await client.invoice(
                 legs, billing: given["billing"].text, account: given["account"].text, reference: given["reference"].text
@@ -216,7 +216,7 @@ private func describe(_ error: any Error) -> [String: Any] {
     return fields
 }
 
-private func outcome(_ one: Result<Quote, VeilwayError>) -> Any {
+private func quoteOrError(_ one: Result<Quote, VeilwayError>) -> Any {
     do { return try one.get() } catch { return describe(error) }
 }
 

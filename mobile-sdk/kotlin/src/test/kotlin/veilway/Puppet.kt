@@ -82,12 +82,8 @@ class Puppet {
                 given,
             )
 
-            "pin_provider", "quote", "compare", "compare_each", "compare_otp", "invoice", "report", "match" -> askProviders(
-                client,
-                name,
-                given,
-                options,
-            )
+            "pin_provider", "quote", "compare", "compare_each", "compare_otp", "invoice", "report", "match" ->
+                askProviders(client, name, given, options)
 
             "invite_meet", "invite_contacts", "invite_match", "invite_circuit", "invitation" -> {
                 session = invite(client, name, given, options)
