@@ -89,7 +89,7 @@
                         start: {scheduledTime: "2026-05-04T08:25:00.25+02:00"}
                         from: {vehicleRentalStation: {rentalNetwork: {networkId: city}}}
                 - node: {legs: [{<<: *train, agency: {gtfsId: "F:2"}}]}
-                - node: {legs: [{mode: CAR, rentedBike: false, duration: 600, distance: 8000}]}
+                - node: {legs: [{mode: CAR, rentedBike: false, rideHailingEstimate: null, duration: 600, distance: 8000}]}
       gives:
         - {total: 3.70, seconds: 2010, metres: 11150}
         - {kind: NotFound, message: buses}
