@@ -26,6 +26,16 @@ SWIFT := $(shell find mobile-sdk/bridge mobile-sdk/swift/Package.swift mobile-sd
 # Only the SDKs' tests test these, and they take long to build.
 UNTESTED := --exclude veilway-python --exclude veilway-client-python --exclude veilway-bridge --exclude veilway-bindgen
 
+# Cargo takes another copy of the source for the checkout, so a target directory that both wrote to could
+# serve one's code to the other. The directory $(1) gets the built dependencies, and our own crates start afresh.
+define reuse_dependencies
+mkdir -p $(1)
+if [ -d target/release ]; then \
+	cp -Rp target/CACHEDIR.TAG target/release $(1) && \
+	$(CARGO) clean --quiet --release --workspace --target-dir $(1); \
+fi
+endef
+
 .PHONY: help install demo test check bench package up down jar swift sample aar xcframework arm prerequisites
 .PHONY: image image-push engine test-cluster build-bindgen build-tests test-python test-rust test-swift test-release loadtest fuzz check-fuzz
 
@@ -97,16 +107,10 @@ fuzz: ## Fuzz each parser for DURATION seconds, with cargo-fuzz
 			-max_total_time=$(or $(DURATION),60) -timeout=10 -rss_limit_mb=2000 -verbosity=0 -print_final_stats=1 || exit 1; \
 	done
 
-# Cargo takes the unpacked sdist for the checkout, so a target directory that both wrote to could
-# serve one's code to the other. A copy spares the dependencies, and our own crates start afresh.
 # Setuptools would keep every file that an earlier run had listed in the egg-info.
 package: .venv/.requirements $(RUST) ## Build the sdist, and the wheel from it, into build/dist, and check both
 	rm -rf build/dist $(PACKAGE_TARGET) veilway.egg-info
-	mkdir -p $(PACKAGE_TARGET)
-	if [ -d target/release ]; then \
-		cp -Rp target/CACHEDIR.TAG target/release $(PACKAGE_TARGET) && \
-		$(CARGO) clean --quiet --release --workspace --target-dir $(PACKAGE_TARGET); \
-	fi
+	$(call reuse_dependencies,$(PACKAGE_TARGET))
 	$(WITH_RUST) CARGO_TARGET_DIR="$(CURDIR)/$(PACKAGE_TARGET)" $(BIN)/pyproject-build --no-isolation --outdir build/dist \
 		>build/package.log 2>&1 || { tail -n 60 build/package.log; exit 1; }
 	rm -r $(PACKAGE_TARGET)
@@ -190,6 +194,7 @@ mobile-sdk/swift/.build/.complete: $(NATIVE) $(SWIFT) | .venv/.requirements $(RU
 	mkdir -p $(@D)/source && git archive $(RELEASE_1) | tar -x -C $(@D)/source
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip $(QUIET) install --require-hashes --no-deps -r $(@D)/source/infra/requirements.txt
+	$(call reuse_dependencies,$(@D)/source/target)
 	$(WITH_RUST) $(@D)/bin/pip $(QUIET) install --no-build-isolation --no-deps $(@D)/source
 	$(@D)/bin/veilway edge install-openfhe
 	rm -r $(@D)/source
