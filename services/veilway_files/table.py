@@ -147,6 +147,9 @@ class Table:
         if len(dropped.rows) < _ROWS_SHOWN:
             dropped.rows.append(row.number)
 
+    def dropped_counts(self) -> dict[str, int]:
+        return {reason: dropped.count for reason, dropped in self.dropped.items()}
+
     def notes(self) -> list[str]:
         """How the file was read, in sentences. Ask once its rows have been read."""
         word = SEPARATORS.get(self._separator)

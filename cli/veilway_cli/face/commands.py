@@ -12,7 +12,7 @@ from veilway_platform.face.documents import Action
 from veilway_platform.face.embeddings import calibration
 
 from veilway_cli.api import Api, with_api
-from veilway_cli.face.options import SOURCE, rate_option, read_faces, table_options
+from veilway_cli.face.options import SOURCE, layout_options, rate_option, read_faces
 from veilway_cli.face.plot import draw
 from veilway_cli.names import check_name
 from veilway_cli.plots import plot_option
@@ -34,7 +34,7 @@ def face() -> None:
     help="The name by which apps ask for this calibration.",
 )
 @rate_option
-@table_options
+@layout_options
 @plot_option
 @click.option("--dry-run", is_flag=True, help="Report, and store nothing.")
 @json_option

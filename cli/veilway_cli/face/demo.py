@@ -13,7 +13,7 @@ from veilway_platform.face.embeddings.calibration import Calibrated, calibrate
 from veilway_platform.face.embeddings.faces import Faces
 
 from veilway_cli.api import remote_options
-from veilway_cli.face.options import DEFAULT_RATE, SOURCE, rate_option, read_faces, table_options
+from veilway_cli.face.options import DEFAULT_RATE, SOURCE, layout_options, rate_option, read_faces
 from veilway_cli.face.plot import draw
 from veilway_cli.face.sample import generate
 from veilway_cli.plots import plot_option
@@ -38,7 +38,7 @@ _SAMPLE_ATTEMPTS = 6
     help="Half of them are by impostors.",
 )
 @rate_option
-@table_options
+@layout_options
 @plot_option
 @json_option
 @remote_options

@@ -1,9 +1,8 @@
 """The options of both `face calibrate` and `demo face`."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import click
 from veilway import InvalidInputError
@@ -12,9 +11,8 @@ from veilway_platform.face.embeddings.faces import Faces
 from veilway_platform.face.embeddings.photos import read_photos
 from veilway_platform.face.embeddings.table import read_table
 
+from veilway_cli.tables import Command, table_options
 from veilway_cli.terminal import progress_bar, say, warn
-
-Command = TypeVar("Command", bound=Callable[..., None])
 
 SOURCE = click.Path(exists=True, path_type=Path)
 DEFAULT_RATE = 0.001
@@ -37,30 +35,17 @@ rate_option = click.option(
     show_default=True,
     help="The share of impostors' attempts that may succeed.",
 )
-_TABLE_OPTIONS = [
-    click.option(
-        "--person-column",
-        metavar="NAME",
-        help="In a table. With no header, its number from 1.",
-    ),
-    click.option(
-        "--value-columns",
-        metavar="FIRST..LAST",
-        help="In a table, or the name of one column of lists.",
-    ),
-    click.option(
-        "--decimal-mark", type=click.Choice([".", ","]), help="For a table that does not show it."
-    ),
-    click.option("--separator", help="For a table that does not show it."),
-    click.option("--encoding", help="A table's, such as cp1252.  [default: UTF-8]"),
-]
+_person_option = click.option(
+    "--person-column", metavar="NAME", help="In a table. With no header, its number from 1."
+)
+_values_option = click.option(
+    "--value-columns", metavar="FIRST..LAST", help="In a table, or the name of one column of lists."
+)
 
 
-def table_options(command: Command) -> Command:
+def layout_options(command: Command) -> Command:
     """The keywords of `read_faces`."""
-    for option in reversed(_TABLE_OPTIONS):
-        command = option(command)
-    return command
+    return _person_option(_values_option(table_options(command)))
 
 
 def read_faces(source: Path, decimal_mark: str | None, **layout: str | None) -> Faces:

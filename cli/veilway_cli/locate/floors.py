@@ -16,8 +16,9 @@ from veilway_platform.locate.site.summary import bounds_in_words
 
 from veilway_cli.api import Api, Command, with_api
 from veilway_cli.locate.kept import fetch_map
-from veilway_cli.locate.options import FILE, table_options
+from veilway_cli.locate.options import FILE
 from veilway_cli.names import name_argument
+from veilway_cli.tables import table_options
 from veilway_cli.terminal import json_option, print_json, print_table, say, warn
 
 _HEADINGS = ("Floor", "Reference points", "Control points", "Residual", "Zones", "Plan", "Bounds")

@@ -11,6 +11,7 @@ from veilway_platform.locate.surveys.columns import ReadOptions
 from veilway_platform.locate.surveys.importing import DEFAULT_NEIGHBOURS, Grid, MapOptions
 
 from veilway_cli.api import Command
+from veilway_cli.tables import table_options
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -45,20 +46,6 @@ def _grid(context: click.Context, option: click.Parameter, text: str | None) -> 
     if not _FINEST_GRID <= metres <= _COARSEST_GRID:
         raise click.BadParameter(f"a grid is from {_FINEST_GRID} to {_COARSEST_GRID:,} metres")
     return metres
-
-
-def table_options(command: Command) -> Command:
-    """Adds the options for every table that a command reads."""
-    options = [
-        click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8]"),
-        click.option(
-            "--separator", metavar="MARK", help="Such as ; or tab.  [default: told from each file]"
-        ),
-        click.option(
-            "--decimal-mark", type=click.Choice([".", ","]), help="If the file leaves doubt."
-        ),
-    ]
-    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
 
 
 def with_read_options(command: Command) -> Command:

@@ -11,15 +11,14 @@ from veilway_files.vectors import read_noted_vector
 
 from veilway_cli.pair import Pair, Result, pair_command, require_plain
 from veilway_cli.stage import Stage
+from veilway_cli.tables import table_options
 from veilway_cli.terminal import say
 
 _CELLS_ACROSS = 256
 
 
 @click.option("--column", help="Its name, or its number from 1, where the files have several.")
-@click.option("--decimal-mark", type=click.Choice([".", ","]), help="If the files do not show it.")
-@click.option("--separator", help="If the files do not show it.")
-@click.option("--encoding", help="Such as utf-16.  [default: UTF-8]")
+@table_options
 def _play(stage: Stage, files: list[Path], *, quiet: bool, **layout: str | None) -> Result:
     """Find the scalar product of two FILES, each with a number from 0 to 255 on every line."""
     vectors = [_read(file, **layout) for file in files] or [_commute(seed) for seed in (1, 2)]

@@ -138,7 +138,7 @@ class Reader:
                     samples = []
         if compared and len(samples) > _FEW:
             compared.confirm(samples)
-        counts.dropped.update({reason: rows.count for reason, rows in table.dropped.items()})
+        counts.dropped.update(table.dropped_counts())
         self._require_few_faults()
 
     def _trip(self, row: Row) -> Trip | None:
