@@ -1,11 +1,12 @@
 """Calibrations, grants and templates for operators, and the steps of a login for devices."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from veilway_platform.documents import Scope, Text
 from veilway_platform.face import grants
-from veilway_platform.face.assertions import Assertions
+from veilway_platform.face.assertions import assertions
+from veilway_platform.face.attestations import envelope_secret
 from veilway_platform.face.documents import (
     Calibration,
     Grant,
@@ -33,16 +34,26 @@ for _step in STEPS:
 def get_assertion_keys(request: Request, response: Response) -> dict[str, list[dict[str, str]]]:
     """The public key that checks assertions. It needs no key, and tells nothing of any tenant."""
     response.headers["Cache-Control"] = "max-age=300"
-    return Assertions(platform_of(request).master).key_set()
+    return assertions(platform_of(request).master).key_set()
 
 
 @router.get("/face/models/{model}", response_class=Response, responses={200: jobs.BINARY_CONTENT})
-def get_model(request: Request, device: CallingDevice, model: PathName) -> Response:
-    """A calibration without its threshold."""
-    store = platform_of(request).store
-    store.devices.require(device)
-    compiled = store.calibrations.get(device.tenant, model).compile(model)
-    return Response(compiled.dump(), media_type=jobs.BINARY, headers={"Cache-Control": "no-store"})
+def get_model(
+    request: Request,
+    device: CallingDevice,
+    model: PathName,
+    to: Literal["enrol", "attest"] | None = None,
+) -> Response:
+    """A calibration without its threshold. With `to`, it also offers the tenant's protocol."""
+    platform = platform_of(request)
+    platform.store.devices.require(device)
+    calibrations = platform.store.calibrations
+    compiled = calibrations.get(device.tenant, model).compile(model)
+    if to and calibrations.policy(device.tenant).protocol == "ot":
+        offer = compiled.offer_ot(envelope_secret(platform.master) if to == "attest" else None)
+    else:
+        offer = compiled.dump()
+    return Response(offer, media_type=jobs.BINARY, headers={"Cache-Control": "no-store"})
 
 
 @router.get("/face/calibrations")

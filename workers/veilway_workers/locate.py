@@ -190,10 +190,7 @@ class _VenueWork:
                 # All of a venue's fixes wait for its one counter, so that is locked last.
                 charge(transaction.connection, job.device, self._fix_quotas())
         work.settle_before_reply(claim)
-        keys, sealed_keys = link.keys()
-        reply = tiled_map.answer(job.body, _issued(spent), _issued(following), keys)
-        work.writes.append(partial(link.reopen, sealed_keys=sealed_keys))
-        return reply
+        return tiled_map.answer(job.body, _issued(spent), _issued(following), work.use_link(link))
 
     def _next_ticket(self, transaction: Transaction, spent: Entry, *, is_new: bool) -> Entry:
         """Its id follows from the spent one, so that a repeated query finds it."""

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import Protocol, runtime_checkable
 
 from sqlalchemy import Connection
-from veilway_core import ProtocolError
+from veilway_core import ProtocolError, link
 from veilway_platform import metrics, stacks
 from veilway_platform.assembly import Platform
 from veilway_platform.jobs import Job, Step
+from veilway_platform.link.store import ClosedLink
 from veilway_platform.problems import ProblemError
 from veilway_platform.store.demands import Demand
 from veilway_platform.store.ledger import Binding, Claim, Entry
@@ -61,6 +62,12 @@ class Work:
         """Returns the claim's entry, which is burned instead if the request fails a check."""
         self.claims.append(claim)
         return claim.entry
+
+    def use_link(self, closed: ClosedLink) -> link.Keys:
+        """The keys of the transfer that it has let in. It opens again only with a reply."""
+        keys, sealed_keys = closed.keys()
+        self.writes.append(lambda connection: closed.reopen(connection, sealed_keys))
+        return keys
 
     def pop_pack(self) -> bytes | None:
         """The top pack of the device's stack. Being unable to reach it only costs time."""

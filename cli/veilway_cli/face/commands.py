@@ -8,7 +8,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import load_pem_public_key
 from veilway_files import InputError
-from veilway_platform.face.documents import Action
+from veilway_platform.face.documents import Action, Protocol
 from veilway_platform.face.embeddings import calibration
 
 from veilway_cli.api import Api, with_api
@@ -80,14 +80,17 @@ def calibrate(
     help="Require new templates to be signed by this Ed25519 public key, in PEM.",
 )
 @click.option("--no-attestation", is_flag=True, help="Stop requiring that.")
+@click.option(
+    "--protocol",
+    type=click.Choice(get_args(Protocol), case_sensitive=False),
+    help="That of new templates. Each template keeps its own.",
+)
 @with_api()
 def policy(
-    api: Api, attestation_key: Path | None, no_attestation: bool, **limits: int | None
+    api: Api, attestation_key: Path | None, no_attestation: bool, **given: int | str | None
 ) -> None:
     """Show the tenant's policy, after changing what is given."""
-    changes: dict[str, object] = {
-        name: limit for name, limit in limits.items() if limit is not None
-    }
+    changes: dict[str, object] = {name: value for name, value in given.items() if value is not None}
     if attestation_key or no_attestation:
         changes["attestation_key"] = attestation_key and _public_key(attestation_key)
     current = api.call("GET", "/face/policy").json()
@@ -117,7 +120,7 @@ def list_faces(api: Api, user: str | None, as_json: bool) -> None:
         fields = ["name", "values", "threshold", "updated_at"]
     else:
         found = api.call("GET", "/face/templates", params={"user": user}).json()
-        fields = ["device", "model", "threshold", "attested", "attempts", "enrolled_at"]
+        fields = ["device", "model", "threshold", "attested", "attempts", "enrolled_at", "protocol"]
     if as_json:
         print_json(found)
     else:

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use veilway_blocks::{Block, TweakableHash};
+use veilway_blocks::{Block, Prg, TweakableHash};
 use zeroize::Zeroizing;
 
 use crate::check::Challenge;
@@ -24,13 +24,44 @@ impl SenderKeys {
     pub fn bits(&self) -> [impl ExactSizeIterator<Item = bool>; 2] {
         [&self.zeros, &self.ones].map(|keys| keys.iter().map(|key| key.lsb()))
     }
+
+    /// Independent keys for the same OTs. Each set can be spent once, and the receiver must make
+    /// the same choices in all.
+    pub fn split<const N: usize>(self) -> [Self; N] {
+        let [mut zeros, mut ones] = [self.zeros, self.ones].map(|keys| split::<N>(&keys));
+        std::array::from_fn(|set| Self {
+            zeros: std::mem::take(&mut zeros[set]),
+            ones: std::mem::take(&mut ones[set]),
+        })
+    }
 }
 
 impl ReceiverKeys {
+    /// The chosen keys of each set of [`SenderKeys::split`].
+    pub fn split<const N: usize>(self) -> [Self; N] {
+        split(&self.chosen).map(|chosen| Self {
+            choices: self.choices.clone(),
+            chosen,
+        })
+    }
+
     /// The chosen one of [`SenderKeys::bits`].
     pub fn bits(&self) -> impl ExactSizeIterator<Item = bool> {
         self.chosen.iter().map(|key| key.lsb())
     }
+}
+
+/// Set k has block k of each key's stream.
+fn split<const N: usize>(keys: &[Block]) -> [Zeroizing<Vec<Block>>; N] {
+    let mut sets = [(); N].map(|()| Zeroizing::new(Vec::with_capacity(keys.len())));
+    let mut stream = Zeroizing::new([Block::ZERO; N]);
+    for &key in keys {
+        Prg::new(key).fill_blocks(&mut *stream);
+        for (set, &block) in sets.iter_mut().zip(stream.iter()) {
+            set.push(block);
+        }
+    }
+    sets
 }
 
 /// Turns rows into keys. Before this, each OT's two rows differ by the same secret.

@@ -4,7 +4,7 @@
 //! 2. The [`Receiver`] answers with a request: its half of the base OTs, the extension matrix for
 //!    its choice bits, and a proof that the matrix is consistent.
 //! 3. The sender checks the request. It now has two keys per OT, and the receiver has the one it
-//!    chose. They spend the keys on wire labels, or on shares of a matrix-vector product.
+//!    chose. They spend the keys on wire labels, or on shares of products.
 //!
 //! Steps 2 and 3 can be repeated on one offer, each time under a new round number. The extension
 //! is that of Keller, Orsini and Scholl (KOS), with the revised check.
@@ -35,6 +35,7 @@ mod base;
 mod check;
 mod error;
 mod extension;
+pub mod field;
 mod keys;
 mod labels;
 pub mod link;

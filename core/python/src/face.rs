@@ -1,11 +1,12 @@
 //! Models, and the platform's side of `face`.
 
 use pyo3::prelude::*;
-use veilway_protocols::face::messages::{PaddedVerdict, Request, Step, Verdict};
+use veilway_protocols::face::messages::{Offer, PaddedVerdict, Request, Step, Verdict};
 use veilway_protocols::face::platform::{self, Enrolled};
-use veilway_protocols::face::{self, Profile};
+use veilway_protocols::face::{self, Profile, Protocol, ot};
 use veilway_protocols::{EntryId, Error, Seed, check_text, wire};
 
+use crate::link::{LinkKeys, Transfer};
 use crate::{compute, compute_alone, refusal};
 
 #[pyclass(frozen)]
@@ -21,8 +22,19 @@ impl FaceModel {
             .map_err(refusal)
     }
 
+    /// What a device fetches in order to enrol by JL-CF.
     fn dump(&self) -> Vec<u8> {
         wire::encode(&self.0)
+    }
+
+    /// The same, by OT. For an attester, it has the envelope key that `platform` determines.
+    fn offer_ot(&self, platform: Option<Seed>) -> Vec<u8> {
+        let envelope_key = platform.map(|seed| ot::enrolment::envelope_key(&seed));
+        let offer = Offer {
+            model: self.0.clone(),
+            by_ot: Some(envelope_key.unwrap_or_default()),
+        };
+        offer.to_bytes()
     }
 
     #[getter]
@@ -32,6 +44,13 @@ impl FaceModel {
 
     fn encode(&self, embedding: Vec<f64>) -> PyResult<Vec<i16>> {
         Ok(self.0.encode(&embedding).map_err(refusal)?.to_vec())
+    }
+
+    /// The template and the probe of a login by OT.
+    fn encode_for_ot(&self, embedding: Vec<f64>) -> PyResult<[Vec<i16>; 2]> {
+        let template = self.0.encode_template(&embedding).map_err(refusal)?;
+        let probe = self.0.encode_probe(&embedding).map_err(refusal)?;
+        Ok([template.to_vec(), probe.to_vec()])
     }
 }
 
@@ -74,6 +93,13 @@ impl Enrolment {
     fn check(&self, py: Python, values: usize) -> PyResult<()> {
         compute_alone(py, || self.0.check(values))
     }
+
+    fn attested_seed(&self, py: Python, grant: EntryId, platform: Seed) -> PyResult<Option<Seed>> {
+        let seed = compute(py, || {
+            ot::enrolment::attested_seed(&self.0, grant, &platform)
+        })?;
+        Ok(seed.map(|seed| *seed))
+    }
 }
 
 /// What the ledger must know of a step before it is answered.
@@ -100,6 +126,27 @@ pub enum FaceStep {
     Finish {
         entry: EntryId,
     },
+    Share {
+        grant: EntryId,
+        enrolment: Enrolment,
+        transfer: Transfer,
+    },
+    Confirm {
+        grant: EntryId,
+        enrolment: Enrolment,
+    },
+    Multiply {
+        profile: Profile,
+        nonce: String,
+        transfer: Transfer,
+    },
+    Compare {
+        entry: EntryId,
+        transfer: Transfer,
+    },
+    Decide {
+        entry: EntryId,
+    },
 }
 
 #[pyclass(frozen, get_all)]
@@ -113,45 +160,95 @@ impl FaceRequest {
     #[new]
     fn new(request: &[u8]) -> PyResult<Self> {
         let Request { user, step } = wire::decode(request).map_err(refusal)?;
-        check_text("a user id", user).map_err(refusal)?;
+        let user = text("a user id", user)?;
         let step = match step {
-            Step::Enrol { grant, enrolment } => {
-                let enrolment = Enrolment(enrolment);
-                FaceStep::Enrol { grant, enrolment }
-            }
+            Step::Enrol { grant, enrolment } => FaceStep::Enrol {
+                grant,
+                enrolment: by(Protocol::JlCf, enrolment)?,
+            },
             Step::Delete { grant } => FaceStep::Delete { grant },
             Step::Unlock { grant } => FaceStep::Unlock { grant },
-            Step::Probe { profile, nonce, .. } => {
-                check_text("a nonce", nonce).map_err(refusal)?;
-                let nonce = nonce.into();
-                FaceStep::Probe { profile, nonce }
-            }
+            Step::Probe { profile, nonce, .. } => FaceStep::Probe {
+                profile,
+                nonce: text("a nonce", nonce)?,
+            },
             Step::Release { entry, .. } | Step::CheckedRelease { entry, .. } => {
                 FaceStep::Release { entry }
             }
             Step::Finish { entry, .. } | Step::PaddedFinish { entry, .. } => {
                 FaceStep::Finish { entry }
             }
+            Step::Share {
+                grant,
+                enrolment,
+                transfer,
+            } => FaceStep::Share {
+                grant,
+                enrolment: by(Protocol::Ot, enrolment)?,
+                transfer: Transfer::of(&transfer),
+            },
+            Step::Confirm { grant, enrolment } => FaceStep::Confirm {
+                grant,
+                enrolment: by(Protocol::Ot, enrolment)?,
+            },
+            Step::Multiply {
+                profile,
+                nonce,
+                transfer,
+                ..
+            } => FaceStep::Multiply {
+                profile,
+                nonce: text("a nonce", nonce)?,
+                transfer: Transfer::of(&transfer),
+            },
+            Step::Compare {
+                entry, transfer, ..
+            } => FaceStep::Compare {
+                entry,
+                transfer: Transfer::of(&transfer),
+            },
+            Step::Decide { entry, .. } => FaceStep::Decide { entry },
         };
-        let user = user.into();
         Ok(Self { user, step })
     }
 }
 
-/// A template as the platform has stored it.
+fn text(what: &str, text: &str) -> PyResult<String> {
+    check_text(what, text).map_err(refusal)?;
+    Ok(text.into())
+}
+
+fn by(protocol: Protocol, enrolment: face::Enrolment) -> PyResult<Enrolment> {
+    if Protocol::of_key(&enrolment.key) != protocol {
+        return Err(refusal(Error::Malformed));
+    }
+    Ok(Enrolment(enrolment))
+}
+
+/// Whether the template with this public key is one for logins by OT.
+#[pyfunction]
+pub fn is_by_ot(key: &[u8]) -> bool {
+    Protocol::of_key(key) == Protocol::Ot
+}
+
+/// A template as the platform has stored it: its pairs, or by OT, the seed of its share.
 #[pyclass(frozen)]
 pub struct StoredTemplate {
     key: Vec<u8>,
-    pairs: Vec<u8>,
+    content: Vec<u8>,
     values: usize,
 }
 
 #[pymethods]
 impl StoredTemplate {
     #[new]
-    #[pyo3(signature = (*, key, pairs, values))]
-    fn new(key: Vec<u8>, pairs: Vec<u8>, values: usize) -> Self {
-        Self { key, pairs, values }
+    #[pyo3(signature = (*, key, content, values))]
+    fn new(key: Vec<u8>, content: Vec<u8>, values: usize) -> Self {
+        Self {
+            key,
+            content,
+            values,
+        }
     }
 }
 
@@ -173,7 +270,7 @@ pub fn answer_probe(
 ) -> PyResult<Vec<u8>> {
     let enrolled = Enrolled {
         key: &template.key,
-        template: &template.pairs,
+        template: &template.content,
         values: template.values,
     };
     compute_alone(py, || match wire::decode(request)? {
@@ -202,6 +299,95 @@ pub fn answer_release(
 }
 
 #[pyfunction]
+pub fn answer_share(
+    py: Python,
+    request: &[u8],
+    seed: Seed,
+    values: usize,
+    link: &LinkKeys,
+) -> PyResult<Vec<u8>> {
+    compute(py, || match wire::decode::<Request>(request)?.step {
+        Step::Share {
+            grant, transfer, ..
+        } => ot::enrolment::share((grant, &seed), values, &link.0, &transfer),
+        _ => Err(Error::Malformed),
+    })
+}
+
+#[pyfunction]
+pub fn answer_multiply(
+    py: Python,
+    request: &[u8],
+    template: &StoredTemplate,
+    entry: EntryId,
+    secret: Seed,
+    link: &LinkKeys,
+) -> PyResult<Vec<u8>> {
+    compute(py, || {
+        let Request { user, step } = wire::decode(request)?;
+        let (
+            Step::Multiply {
+                profile,
+                nonce,
+                transfer,
+                signature,
+            },
+            Ok(key),
+            Ok(seed),
+        ) = (
+            step,
+            template.key[..].try_into(),
+            template.content[..].try_into(),
+        )
+        else {
+            return Err(Error::Malformed);
+        };
+        let enrolled = ot::platform::Enrolled {
+            key,
+            profile: &profile,
+            seed,
+            values: template.values,
+        };
+        let transfer = (&link.0, &transfer);
+        ot::platform::multiply(
+            &enrolled,
+            (entry, &secret),
+            (user, nonce),
+            transfer,
+            signature,
+        )
+    })
+}
+
+#[pyfunction]
+pub fn answer_compare(
+    py: Python,
+    request: &[u8],
+    secret: Seed,
+    threshold: u16,
+    link: &LinkKeys,
+) -> PyResult<Vec<u8>> {
+    compute(py, || match wire::decode::<Request>(request)?.step {
+        Step::Compare {
+            entry,
+            continuation,
+            length_proof,
+            transfer,
+        } => {
+            let transfer = (&link.0, &transfer);
+            ot::platform::compare(
+                (entry, &secret),
+                threshold,
+                transfer,
+                continuation,
+                length_proof,
+            )
+        }
+        _ => Err(Error::Malformed),
+    })
+}
+
+#[pyfunction]
 pub fn is_accepted(py: Python, request: &[u8], secret: Seed) -> PyResult<bool> {
     compute(py, || match wire::decode::<Request>(request)?.step {
         Step::Finish {
@@ -214,6 +400,11 @@ pub fn is_accepted(py: Python, request: &[u8], secret: Seed) -> PyResult<bool> {
             label,
             ..
         } => platform::finish(&secret, continuation, label),
+        Step::Decide {
+            continuation,
+            evidence,
+            ..
+        } => ot::platform::decide(&secret, continuation, evidence),
         _ => Err(Error::Malformed),
     })
 }

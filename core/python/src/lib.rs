@@ -67,8 +67,9 @@ fn bignum_backend() -> PyResult<&'static str> {
 mod _native {
     #[pymodule_export]
     use super::face::{
-        Enrolment, FaceModel, FaceRequest, FaceStep, StoredTemplate, answer_probe, answer_release,
-        is_accepted, randomisers, verdict,
+        Enrolment, FaceModel, FaceRequest, FaceStep, StoredTemplate, answer_compare,
+        answer_multiply, answer_probe, answer_release, answer_share, is_accepted, is_by_ot,
+        randomisers, verdict,
     };
     #[pymodule_export]
     use super::link::{LinkKeys, LinkRequest, LinkStep, Transfer};

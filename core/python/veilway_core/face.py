@@ -5,9 +5,13 @@ from veilway_core._native import MIN_FACE_VALUES as MIN_VALUES
 from veilway_core._native import (
     Enrolment,
     StoredTemplate,
+    answer_compare,
+    answer_multiply,
     answer_probe,
     answer_release,
+    answer_share,
     is_accepted,
+    is_by_ot,
     randomisers,
     verdict,
 )
@@ -23,9 +27,13 @@ __all__ = [
     "Request",
     "Step",
     "StoredTemplate",
+    "answer_compare",
+    "answer_multiply",
     "answer_probe",
     "answer_release",
+    "answer_share",
     "is_accepted",
+    "is_by_ot",
     "randomisers",
     "verdict",
 ]

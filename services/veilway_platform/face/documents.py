@@ -10,6 +10,7 @@ from veilway_platform.documents import Input, Text
 from veilway_platform.settings import QuotaLimit
 
 Action = Literal["enrol", "unlock", "delete"]
+Protocol = Literal["ot", "jl-cf"]
 
 
 def _fits_a_message(user: str) -> str:
@@ -59,6 +60,7 @@ class Policy(Input):
         pattern=r"^[0-9a-fA-F]{64}$",
         description="An Ed25519 public key, in hex. If set, it must have signed each new template.",
     )
+    protocol: Protocol = Field("ot", description="That of each new template, if its SDK knows it")
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:
@@ -84,5 +86,6 @@ class Template(BaseModel):
     model: str
     threshold: int
     attested: bool
+    protocol: Protocol = "jl-cf"
     enrolled_at: datetime
     attempts: int = Field(description="Since the last success")

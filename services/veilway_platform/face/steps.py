@@ -4,14 +4,23 @@ from veilway_platform.jobs import Lane, Step
 
 KIND = "face"
 
-# Each of these spends a grant.
+# An enrolment by OT takes both of these, and an attested one only the last.
+SHARE = Step(KIND, "share", 70_000, phase="preparation")
+CONFIRM = Step(KIND, "confirm", 3_000, phase="preparation")
+
+# Like CONFIRM, each of these spends a grant. ENROL is JL-CF's.
 ENROL = Step(KIND, "enrol", 210_000, phase="preparation")
 DELETE = Step(KIND, "delete", 1_000)
 UNLOCK = Step(KIND, "unlock", 1_000)
 
-# A login takes these, in this order.
+# A login by OT takes these, in this order.
+MULTIPLY = Step(KIND, "multiply", 72_000, opens=True, discreet=True)
+COMPARE = Step(KIND, "compare", 5_000)
+DECIDE = Step(KIND, "decide", 1_000, completes=True, discreet=True)
+
+# A login by JL-CF takes these.
 PROBE = Step(KIND, "probe", 300_000, Lane.SLOW, opens=True, discreet=True)
 RELEASE = Step(KIND, "release", 16_000)
 FINISH = Step(KIND, "finish", 1_000, completes=True, discreet=True)
 
-STEPS = (ENROL, DELETE, UNLOCK, PROBE, RELEASE, FINISH)
+STEPS = (SHARE, CONFIRM, ENROL, DELETE, UNLOCK, MULTIPLY, COMPARE, DECIDE, PROBE, RELEASE, FINISH)

@@ -121,6 +121,32 @@ class Transaction:
             raise ProblemError(Code.VOID_ENTRY, f"the entry's {after} step has not been answered")
         return self.entry(entry_id, expires_at, terms)
 
+    def issue(
+        self,
+        job: Job,
+        binding: Binding,
+        expires_at: int,
+        *,
+        terms: bytes = b"",
+        quotas: Sequence[Quota] = (),
+        effect: Effect | None = None,
+        reserved: Reservation | None = None,
+    ) -> Claim:
+        """Issues an entry to `job`'s request, or finds the one issued before, and claims its step.
+
+        The entry takes the `reserved` id if that is still reserved for this device and binding.
+        """
+        entry_id = secrets.token_bytes(16)
+        if reserved:
+            live = self.live(reserved.entry_id, reserved.binding)
+            if _ADOPT.run(self.connection, live).rowcount:
+                entry_id = reserved.entry_id
+        entry = self.entry(entry_id, expires_at, terms)
+        if not self.insert(entry, binding, origin=job.digest):
+            entry_id = _ISSUED.run(self.connection, {"origin": job.digest}).scalar() or b""
+            entry = self.find(entry_id, binding)
+        return self.claim(job, entry, job.step, quotas, effect)
+
     def claim(
         self,
         job: Job,
@@ -156,10 +182,12 @@ class Ledger:
         except exc.IntegrityError as error:
             raise ProblemError(Code.UNAUTHENTICATED, "the device has been deleted") from error
 
-    def reserve(self, device: Device, binding: Binding, expires_at: int) -> Entry:
+    def reserve(
+        self, device: Device, binding: Binding, expires_at: int, terms: bytes = b""
+    ) -> Entry:
         """Draws an entry's id ahead, so that its material can be made before it is asked for."""
         with self.transaction(device) as transaction:
-            entry = transaction.entry(secrets.token_bytes(16), expires_at)
+            entry = transaction.entry(secrets.token_bytes(16), expires_at, terms)
             transaction.insert(entry, binding)
         return entry
 
@@ -174,21 +202,17 @@ class Ledger:
         effect: Effect | None = None,
         reserved: Reservation | None = None,
     ) -> Claim:
-        """Issues an entry to `job`'s request, or finds the one issued before, and claims its step.
-
-        The entry takes the `reserved` id if that is still reserved for this device and binding.
-        """
+        """`Transaction.issue`, in a transaction of its own."""
         with self.transaction(job.device) as transaction:
-            connection, entry_id = transaction.connection, secrets.token_bytes(16)
-            if reserved:
-                live = transaction.live(reserved.entry_id, reserved.binding)
-                if _ADOPT.run(connection, live).rowcount:
-                    entry_id = reserved.entry_id
-            entry = transaction.entry(entry_id, expires_at, terms)
-            if not transaction.insert(entry, binding, origin=job.digest):
-                entry_id = _ISSUED.run(connection, {"origin": job.digest}).scalar() or b""
-                entry = transaction.find(entry_id, binding)
-            return transaction.claim(job, entry, job.step, quotas, effect)
+            return transaction.issue(
+                job,
+                binding,
+                expires_at,
+                terms=terms,
+                quotas=quotas,
+                effect=effect,
+                reserved=reserved,
+            )
 
     def claim(
         self,

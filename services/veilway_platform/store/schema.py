@@ -280,7 +280,12 @@ face_models = Table(
 )
 
 face_policies = Table(
-    "face_policies", metadata, _tenant(primary_key=True), _required("policy", JSON)
+    "face_policies",
+    metadata,
+    _tenant(primary_key=True),
+    _required("policy", JSON),
+    # Release 1's pods would refuse a policy that has this in it.
+    Column("protocol", String, nullable=False, server_default="ot"),
 )
 
 face_templates = Table(
@@ -301,6 +306,7 @@ face_templates = Table(
     _required("not_before", BigInteger),
     Column("last_attempt", LargeBinary),
     _required("key", LargeBinary),
+    # By OT, the seed of the platform's share.
     _required("pairs", LargeBinary),
     UniqueConstraint("device", "user_id"),
     Index(None, "tenant", "user_id"),

@@ -66,6 +66,17 @@ impl ReceiverLink {
         self.extend_with(context, &[0; 32], choices, flip).0
     }
 
+    /// What a thief who has these keys takes for the choices in a recorded request.
+    #[cfg(feature = "cheating")]
+    pub fn read_choices(&self, context: &[u8], count: usize, request: &[u8]) -> Vec<bool> {
+        let (nonce, matrix) = request.split_at(NONCE_BYTES);
+        let (transcript, keys) = (transcript(context, nonce), self.0.split_at(COLUMNS));
+        let unchosen =
+            extension(&transcript).choose(keys.into(), &[0; 32], &vec![false; count], |_| ());
+        let choice = |at: usize| (matrix[at / 8] ^ unchosen.matrix[at / 8]) >> (at % 8) & 1 == 1;
+        (0..count).map(choice).collect()
+    }
+
     fn extend_with(
         &self,
         context: &[u8],

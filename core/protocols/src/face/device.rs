@@ -1,4 +1,4 @@
-//! The device's side of a login. Each step returns the next state and its request.
+//! The device's side of a JL-CF login. Each step returns the next state and its request.
 
 use veilway_joye_libert::SecretKey;
 use veilway_ot::{Receiver, ReceiverKeys};
@@ -6,8 +6,7 @@ use zeroize::Zeroizing;
 
 use super::decision::{CIRCUIT, PLATFORM_BITS, device_input};
 use super::messages::{self, Step, context, label_hash, request};
-use super::{Model, Vector, enrolment};
-use crate::labels::{Labels, expand_labels};
+use super::{Model, Vector, enrolment, garbled};
 use crate::{EntryId, Error, Result, Seed, check_text, derive, wire};
 
 /// Waits for the masked scores.
@@ -85,10 +84,7 @@ impl<'a> Releasing<'a> {
             circuit,
             output_hashes,
         } = wire::decode(reply)?;
-        let own = Labels::new(self.keys.receive_labels(circuit.corrections)?);
-        let labels =
-            Labels::new([&own[..], &expand_labels(&circuit.label_seed, PLATFORM_BITS)].concat());
-        let label = veilway_garbling::evaluate(&CIRCUIT, circuit.tables, &labels)?[0].to_bytes();
+        let label = garbled::evaluate(&CIRCUIT, PLATFORM_BITS, self.keys, &circuit)?;
         if !output_hashes.contains(&label_hash(&label)) {
             return Err(Error::Undecodable);
         }

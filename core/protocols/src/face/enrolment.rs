@@ -1,6 +1,6 @@
-//! An encrypted template, made by the device or by a party that the operator trusts.
+//! A new template, made by the device or by a party that the operator trusts.
 
-use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{PUBLIC_KEY_LENGTH, Signature, Signer, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use veilway_joye_libert::{PublicKey, Template};
 
@@ -14,7 +14,26 @@ pub(super) fn profile(key: &[u8], model: &[u8; 32]) -> Profile {
     blake3::derive_key("veilway face 1 profile", &[model, key].concat())
 }
 
-/// What it takes to make a template for a device. None of it is secret.
+/// How a template is kept and compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Protocol {
+    /// Shared, and compared by OT.
+    Ot,
+    /// Encrypted, by Joye-Libert with Catalano-Fiore.
+    JlCf,
+}
+
+impl Protocol {
+    /// That of a template with this public key. No Joye-Libert key is as short as an Ed25519 one.
+    pub fn of_key(key: &[u8]) -> Self {
+        match key.len() {
+            PUBLIC_KEY_LENGTH => Self::Ot,
+            _ => Self::JlCf,
+        }
+    }
+}
+
+/// What it takes to make a JL-CF template for a device. None of it is secret.
 #[derive(Serialize, Deserialize)]
 pub struct Invitation {
     /// The device's public key.
@@ -24,7 +43,7 @@ pub struct Invitation {
     pub model: Model,
 }
 
-/// What the platform stores.
+/// What the platform is given to store.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Enrolment {
     /// The model's name.
@@ -34,7 +53,7 @@ pub struct Enrolment {
     /// The device's public key.
     #[serde(with = "serde_bytes")]
     pub key: Vec<u8>,
-    /// Catalano-Fiore pairs under that key.
+    /// Catalano-Fiore pairs under that key, or by OT, where the platform's share comes from.
     #[serde(with = "serde_bytes")]
     pub template: Vec<u8>,
     /// An Ed25519 signature of all this and the user id, or nothing.
@@ -46,17 +65,22 @@ impl Invitation {
     /// Encrypts `embedding`. The seed must serve this call alone.
     pub fn enrolment(self, embedding: &[f64], seed: &Seed) -> Result<Enrolment> {
         let (model, key) = (self.model.checked()?, PublicKey::from_bytes(&self.key)?);
-        Ok(Enrolment {
-            template: Template::encrypt(&key, &model.encode(embedding)?, seed)?,
-            digest: model.digest(),
-            model: model.name,
-            key: self.key,
-            signature: Vec::new(),
-        })
+        let template = Template::encrypt(&key, &model.encode(embedding)?, seed)?;
+        Ok(Enrolment::new(&model, self.key, template))
     }
 }
 
 impl Enrolment {
+    pub(super) fn new(model: &Model, key: Vec<u8>, template: Vec<u8>) -> Self {
+        Self {
+            model: model.name.clone(),
+            digest: model.digest(),
+            key,
+            template,
+            signature: Vec::new(),
+        }
+    }
+
     /// Vouches that this is `user`'s face.
     pub fn attest(mut self, user: &str, signing_key: &Seed) -> Result<Self> {
         check_text("a user id", user)?;
@@ -69,26 +93,32 @@ impl Enrolment {
 
     /// Whether the holder of the Ed25519 key `attester` vouched for it as `user`'s.
     pub fn is_attested(&self, user: &str, attester: &[u8; 32]) -> bool {
-        let verify = || {
-            let signature = Signature::from_slice(&self.signature)?;
-            VerifyingKey::from_bytes(attester)?.verify_strict(&self.statement(user), &signature)
-        };
-        verify().is_ok()
+        is_signed(attester, &self.statement(user), &self.signature)
     }
 
-    /// Checks the key, and that the template has this many values.
+    /// Checks a JL-CF key, and that the template has this many values.
     pub fn check(&self, values: usize) -> Result<()> {
         Template::from_bytes(&PublicKey::from_bytes(&self.key)?, &self.template, values)?;
         Ok(())
     }
 
-    /// What a probe for this template must name.
+    /// What a probe for this template must name. A share fits only the enrolment that made it.
     pub fn profile(&self) -> Profile {
-        profile(&self.key, &self.digest)
+        match Protocol::of_key(&self.key) {
+            Protocol::Ot => profile(&[&self.key[..], &self.template].concat(), &self.digest),
+            Protocol::JlCf => profile(&self.key, &self.digest),
+        }
     }
 
     fn statement(&self, user: &str) -> Vec<u8> {
         let signed = (user, &self.model, self.digest, &self.key, &self.template);
         wire::encode(&("veilway face 1 attestation", signed))
     }
+}
+
+pub(super) fn is_signed(key: &[u8; 32], statement: &[u8], signature: &[u8]) -> bool {
+    let verify = || {
+        VerifyingKey::from_bytes(key)?.verify_strict(statement, &Signature::from_slice(signature)?)
+    };
+    verify().is_ok()
 }

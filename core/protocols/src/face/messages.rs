@@ -4,8 +4,31 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Enrolment, Profile};
-use crate::{EntryId, Seed, wire};
+use super::{Enrolment, Model, Profile};
+use crate::link::messages::Transfer;
+use crate::{EntryId, Result, Seed, wire};
+
+/// How a device is to make a template. For JL-CF, its bytes are those of the model alone.
+pub struct Offer {
+    pub model: Model,
+    /// The platform's envelope key, which is empty unless it is for an attester.
+    pub by_ot: Option<Vec<u8>>,
+}
+
+impl Offer {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let by_ot = self.by_ot.as_ref().map(wire::encode);
+        [wire::encode(&self.model), by_ot.unwrap_or_default()].concat()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (model, rest) = wire::decode_first::<Model>(bytes)?;
+        Ok(Self {
+            model: model.checked()?,
+            by_ot: (!rest.is_empty()).then(|| wire::decode(rest)).transpose()?,
+        })
+    }
+}
 
 /// Everything that a device sends.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +42,7 @@ pub struct Request<'a> {
 /// entry by which the operator allows one change, and such a step's reply is empty.
 #[derive(Serialize, Deserialize)]
 pub enum Step<'a> {
-    /// Stores a template, or replaces this device's.
+    /// Stores a JL-CF template, or replaces this device's.
     Enrol {
         grant: EntryId,
         enrolment: Enrolment,
@@ -61,6 +84,76 @@ pub enum Step<'a> {
         continuation: &'a [u8],
         label: [u8; 16],
     },
+    /// One OT per bit of a template. Gets a [`Shared`] for its values, and one for their MACs.
+    Share {
+        grant: EntryId,
+        enrolment: Enrolment,
+        #[serde(borrow)]
+        transfer: Transfer<'a>,
+    },
+    /// As [`Self::Enrol`], for a template of which the device has stored its share.
+    Confirm {
+        grant: EntryId,
+        enrolment: Enrolment,
+    },
+    /// Starts an attempt by OT, with one per bit of the probe. Gets [`Multiplied`].
+    Multiply {
+        profile: Profile,
+        nonce: &'a str,
+        #[serde(borrow)]
+        transfer: Transfer<'a>,
+        #[serde(with = "serde_bytes")]
+        signature: &'a [u8],
+    },
+    /// One OT per bit of the device's share of the score. Gets [`Compared`].
+    Compare {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        continuation: &'a [u8],
+        length_proof: [[u8; 8]; 2],
+        #[serde(borrow)]
+        transfer: Transfer<'a>,
+    },
+    /// The hash of the circuit's output and of the score's MAC. Gets [`PaddedVerdict`].
+    Decide {
+        entry: EntryId,
+        #[serde(with = "serde_bytes")]
+        continuation: &'a [u8],
+        evidence: [u8; 32],
+    },
+}
+
+/// Products with a template's values, and what turns the device's part of each into its share.
+#[derive(Serialize, Deserialize)]
+pub struct Shared<'a> {
+    #[serde(with = "serde_bytes")]
+    pub corrections: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub shifts: &'a [u8],
+}
+
+/// An attempt's entry, and the probe's products with β and with both parts of the platform's
+/// share. The continuation is the platform's sums, sealed.
+#[derive(Serialize, Deserialize)]
+pub struct Multiplied<'a> {
+    pub entry: EntryId,
+    #[serde(with = "serde_bytes")]
+    pub length_corrections: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub score_corrections: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub mac_corrections: &'a [u8],
+    #[serde(with = "serde_bytes")]
+    pub continuation: &'a [u8],
+}
+
+/// The comparison, and the product of the device's share of the score with α.
+#[derive(Serialize, Deserialize)]
+pub struct Compared<'a> {
+    #[serde(borrow)]
+    pub circuit: Circuit<'a>,
+    #[serde(with = "serde_bytes")]
+    pub mac_corrections: &'a [u8],
 }
 
 /// An attempt's entry, the platform's half of its base OTs, and the encrypted masked scores.
@@ -74,7 +167,7 @@ pub struct Blinded<'a> {
 }
 
 /// The whole circuit, with nothing to decode it by. A seed stands for the platform's input labels,
-/// and the continuation is both output labels, sealed.
+/// and the continuation is what it needs to read the output, sealed.
 #[derive(Serialize, Deserialize)]
 pub struct Circuit<'a> {
     #[serde(with = "serde_bytes")]

@@ -14,7 +14,10 @@ pub const MIN_VALUES: usize = 128;
 /// The most.
 pub const MAX_VALUES: usize = veilway_joye_libert::MAX_VALUES;
 
-/// The squared lengths that a probe may have: 128², give or take 4%. A shorter one would be near
+/// That of an encoded face, but for rounding.
+pub(super) const SQUARED_LENGTH: i32 = BOUND as i32 * BOUND as i32;
+
+/// The squared lengths that a JL-CF probe may have: 128², give or take 4%. A shorter one would be near
 /// every template.
 pub const NORM: RangeInclusive<u16> = 15_729..=17_039;
 
@@ -67,6 +70,26 @@ impl Model {
 
     /// Subtracts the mean, scales to length 128 and rounds, with ties to even.
     pub fn encode(&self, embedding: &[f64]) -> Result<Vector> {
+        Ok(scale(&self.direction(embedding)?, BOUND.into()))
+    }
+
+    /// A template for a login by OT: as [`Self::encode`], in signed bytes.
+    pub fn encode_template(&self, embedding: &[f64]) -> Result<Vector> {
+        self.encode(embedding).map(clip_to_bytes)
+    }
+
+    /// A probe for a login by OT: as a template, at the largest scale, in quarters, that leaves it
+    /// no longer than 128.
+    pub fn encode_probe(&self, embedding: &[f64]) -> Result<Vector> {
+        let direction = self.direction(embedding)?;
+        let scaled = |quarters| clip_to_bytes(scale(&direction, f64::from(quarters) / 4.0));
+        let mut probes = (0..=4 * BOUND).rev().map(scaled);
+        let fitting = probes.find(|probe| squared_length(probe) <= SQUARED_LENGTH);
+        Ok(fitting.expect("the last is all zeros"))
+    }
+
+    /// The embedding less the mean, at length 1.
+    fn direction(&self, embedding: &[f64]) -> Result<Zeroizing<Vec<f64>>> {
         let name = &self.name;
         self.check_length(embedding)?;
         require(embedding.iter().all(|value| value.is_finite()), || {
@@ -84,15 +107,27 @@ impl Model {
             || format!("the embedding is unlike those of model {name}: is it from another model?"),
         )?;
 
-        let scale = |value: f64| (value / length * f64::from(BOUND)).round_ties_even() as i16;
-        let vector = Vector::new(centred().map(scale).collect());
-        let norm = vector
-            .iter()
-            .map(|&value| value.unsigned_abs().pow(2))
-            .sum();
-        require(NORM.contains(&norm), || {
+        let direction = Zeroizing::new(Vec::from_iter(centred().map(|value| value / length)));
+        let norm = squared_length(&scale(&direction, BOUND.into()));
+        require(NORM.contains(&(norm as u16)), || {
             "the embedding's values are so alike that rounding changes its length".into()
         })?;
-        Ok(vector)
+        Ok(direction)
     }
+}
+
+pub(super) fn squared_length(vector: &[i16]) -> i32 {
+    vector.iter().map(|&value| i32::from(value).pow(2)).sum()
+}
+
+fn scale(direction: &[f64], length: f64) -> Vector {
+    let scaled = |value: &f64| (value * length).round_ties_even() as i16;
+    Vector::new(direction.iter().map(scaled).collect())
+}
+
+fn clip_to_bytes(mut vector: Vector) -> Vector {
+    for value in vector.iter_mut() {
+        *value = i16::min(*value, i8::MAX.into());
+    }
+    vector
 }

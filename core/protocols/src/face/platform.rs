@@ -1,18 +1,17 @@
-//! The platform's side of a login. Each function answers one step.
+//! The platform's side of a JL-CF login. Each function answers one step.
 //!
 //! `secret` is the attempt's, and is the same at each of its steps. The caller must have counted
 //! the attempt, must have claimed the step for this very request after answering the one before,
 //! and must burn the entry after any error.
 
 use veilway_blocks::Block;
-use veilway_garbling::Garbler;
 use veilway_joye_libert::{Blinding, Probe, PublicKey, Template};
 use veilway_ot::Sender;
 use zeroize::Zeroizing;
 
 use super::decision::{CIRCUIT, DEVICE_BITS, platform_input};
+use super::garbled::Garbled;
 use super::messages::{self, context, label_hash};
-use crate::labels::{Labels, expand_labels, flip};
 use crate::{EntryId, Error, Result, Seed, derive, sealing, wire};
 
 /// A template, as the platform stores it.
@@ -63,30 +62,14 @@ pub fn release(secret: &Seed, threshold: u16, transfer: &[u8], checked: bool) ->
             .update(transfer)
             .finalize(),
     ));
-    let (garbler, label_seed) = (
-        Garbler::new(&derive(&seed, "garbler")),
-        *derive(&seed, "active labels"),
-    );
-    let (offset, mut corrections, mut tables) =
-        (Zeroizing::new(garbler.offset()), Vec::new(), Vec::new());
-    let theirs = Labels::new(keys.send_labels(*offset, &mut corrections));
-    let own = flip(expand_labels(&label_seed, input.len()), &garbler, &input);
-    let zeros = Labels::new([&theirs[..], &own].concat());
-    let no = Labels::new(garbler.garble(&CIRCUIT, &zeros, &mut tables));
-    let outputs = Zeroizing::new([no[0], no[0] ^ *offset]);
-    let circuit = messages::Circuit {
-        corrections: &corrections,
-        tables: &tables,
-        label_seed,
-        continuation: &sealing::seal(
-            &derive(secret, "continuation"),
-            bytemuck::cast_slice(&*outputs),
-        ),
-    };
+    let garbled = Garbled::new(&CIRCUIT, &seed, keys, &input);
+    let outputs = bytemuck::cast_slice(&*garbled.outputs);
+    let continuation = sealing::seal(&derive(secret, "continuation"), outputs);
+    let circuit = garbled.message(&continuation);
     if !checked {
         return Ok(wire::encode(&circuit));
     }
-    let mut output_hashes = outputs.map(|label| label_hash(&label.to_bytes()));
+    let mut output_hashes = garbled.outputs.map(|label| label_hash(&label.to_bytes()));
     output_hashes.sort_unstable();
     Ok(wire::encode(&messages::CheckedCircuit {
         circuit,

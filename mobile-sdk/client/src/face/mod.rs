@@ -1,11 +1,13 @@
 //! Face login for one user.
 
+mod enrolment;
 mod keyring;
+mod login;
 mod session;
 
+use veilway_protocols::face::attestation::{Attestation, Invitation};
 use veilway_protocols::face::messages::Step;
-use veilway_protocols::face::{Enrolment, Invitation};
-use veilway_protocols::{Seed, check_text, wire};
+use veilway_protocols::{Seed, check_text};
 use zeroize::Zeroizing;
 
 use crate::{Client, Error, Operation, Result, checks, random, random_name};
@@ -42,7 +44,7 @@ pub struct Login {
 }
 
 impl Face {
-    /// Stores a template, or replaces this device's. The first time, this takes seconds for a key.
+    /// Stores a template, or replaces this device's. By JL-CF, the first takes a while for a key.
     pub fn enrol(&self, embedding: Vec<f64>) -> Operation<()> {
         let embedding = Zeroizing::new(embedding);
         self.start(|session| async move {
@@ -53,16 +55,16 @@ impl Face {
 
     /// What a trusted party needs in order to [`attest`] a template for this device.
     pub fn attestation_request(&self) -> Operation<Vec<u8>> {
-        self.start(|session| async move { Ok(wire::encode(&session.invitation(None).await?)) })
+        self.start(|session| async move { Ok(session.invitation().await?.to_bytes()) })
     }
 
     /// As [`Self::enrol`], with a template from [`attest`].
     pub fn enrol_attested(&self, attestation: Vec<u8>) -> Operation<()> {
         self.start(|session| async move {
-            let enrolment: Enrolment = wire::decode(&attestation)
+            let attestation = Attestation::from_bytes(&attestation)
                 .map_err(|_| Error::InvalidInput("these bytes are no attestation".into()))?;
             let grant = session.grant("enrol").await?;
-            session.store(enrolment, grant).await
+            session.enrol_attested(attestation, grant).await
         })
     }
 
@@ -85,7 +87,7 @@ impl Face {
         })
     }
 
-    /// Deletes the template, and then the key, without which no backup of it can be read.
+    /// Deletes the template, and then the keys and the share, without which no backup of it can be read.
     pub fn delete(&self) -> Operation<()> {
         self.start(|session| async move {
             let grant = session.grant("delete").await?;
@@ -108,7 +110,7 @@ impl Face {
     }
 }
 
-/// For a party that the operator trusts: encrypts `embedding` for the device that made `request`,
+/// For a party that the operator trusts: makes a template of `embedding` for the device that made `request`,
 /// and signs it as `user`'s with an Ed25519 key.
 pub fn attest(
     request: &[u8],
@@ -120,8 +122,10 @@ pub fn attest(
     let signing_key = <&Seed>::try_from(signing_key)
         .map_err(|_| Error::InvalidInput("signing_key must be 32 bytes long".into()))?;
     let attest = || {
-        let enrolment = wire::decode::<Invitation>(request)?.enrolment(embedding, &random())?;
-        Ok(wire::encode(&enrolment.attest(user, signing_key)?))
+        let invitation = Invitation::from_bytes(request)?;
+        Ok(invitation
+            .attest(embedding, (user, signing_key), &random())?
+            .to_bytes())
     };
     attest().map_err(Error::invalid_input)
 }

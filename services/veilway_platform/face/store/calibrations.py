@@ -1,5 +1,6 @@
 """Each tenant's current calibrations, and its policy."""
 
+import json
 import time
 
 from sqlalchemy import ColumnElement, select
@@ -8,6 +9,11 @@ from veilway_platform.face.documents import Calibration, Model, Policy
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import face_models, face_policies, face_templates, owned
+from veilway_platform.store.statement import Statement
+
+_POLICY = Statement(
+    "SELECT CAST(policy AS TEXT) AS policy, protocol FROM face_policies WHERE tenant = :tenant"
+)
 
 
 class Calibrations:
@@ -49,12 +55,14 @@ class Calibrations:
                 raise _missing(name)
 
     def policy(self, tenant: str) -> Policy:
-        query = select(face_policies.c.policy).where(owned(face_policies, tenant))
         with self._database.read() as connection:
-            return Policy.model_validate(connection.scalar(query) or {})
+            row = _POLICY.run(connection, {"tenant": tenant}).first()
+        return Policy.model_validate(
+            {**json.loads(row.policy), "protocol": row.protocol} if row else {}
+        )
 
     def set_policy(self, tenant: str, policy: Policy) -> Policy:
-        values = {"policy": policy.model_dump()}
+        values = {"policy": policy.model_dump(exclude={"protocol"}), "protocol": policy.protocol}
         insert = self._database.insert(face_policies).values(tenant=tenant, **values)
         with self._database.write() as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["tenant"], set_=values))

@@ -1,4 +1,4 @@
-"""Encrypted templates, one for each user and device, and the attempts on them.
+"""The platform's part of templates, one for each user and device, and the attempts on them.
 
 A method that takes a connection belongs in a transaction of the claim that allows it.
 """
@@ -7,17 +7,45 @@ import secrets
 import time
 from dataclasses import dataclass, field
 
-from sqlalchemy import ColumnElement, Connection, case, literal, select
+from sqlalchemy import ColumnElement, Connection, select
 from veilway_core import face
 
-from veilway_platform.face.documents import Calibration, Policy, Template
+from veilway_platform.face.documents import Policy, Protocol, Template
 from veilway_platform.jobs import Device
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import DAY, devices, face_templates, owned
+from veilway_platform.store.statement import Statement
 
 _table = face_templates
 _FRESH = {"attempts": 0, "not_before": 0, "last_attempt": None}
+
+_FIND = Statement("""
+    SELECT own.id, profile, threshold, size, key, devices.name
+    FROM face_templates AS own JOIN devices ON devices.id = device
+    WHERE own.tenant = :tenant AND device = :device AND user_id = :user
+""")
+_CONTENT = Statement("SELECT pairs FROM face_templates WHERE id = :id")
+_COUNT = Statement("""
+    UPDATE face_templates SET attempts = attempts + 1, last_attempt = :entry WHERE id = :id
+    RETURNING attempts, not_before
+""")
+_BACK_OFF = Statement("UPDATE face_templates SET not_before = :not_before WHERE id = :id")
+_CONCLUDE = Statement("""
+    UPDATE face_templates
+    SET attempts = attempts * :kept, not_before = not_before * :kept, last_attempt = NULL
+    WHERE id = :id AND last_attempt = :entry
+""")
+
+
+@dataclass(frozen=True)
+class NewTemplate:
+    """An enrolment that has been checked against its calibration and the policy."""
+
+    enrolment: face.Enrolment
+    size: int
+    threshold: int
+    attested: bool
 
 
 @dataclass(frozen=True)
@@ -30,6 +58,11 @@ class Enrolled:
     threshold: int
     size: int
     key: bytes = field(repr=False)
+    device_name: str = field(repr=False)
+
+    @property
+    def protocol(self) -> Protocol:
+        return _protocol(self.key)
 
 
 class Templates:
@@ -37,40 +70,40 @@ class Templates:
         self._database = database
 
     def find(self, device: Device, user: str) -> Enrolled:
-        query = select(*_table.c[tuple(Enrolled.__dataclass_fields__)]).where(_of(device, user))
+        wanted = {"tenant": device.tenant, "device": device.id, "user": user}
         with self._database.read() as connection:
-            row = connection.execute(query).first()
+            row = _FIND.run(connection, wanted).first()
         if row is None:
             raise ProblemError(Code.NOT_ENROLLED)
         return Enrolled(*row)
 
-    def pairs(self, enrolled: Enrolled) -> bytes:
+    def stored(self, enrolled: Enrolled) -> face.StoredTemplate:
         with self._database.read() as connection:
-            pairs: bytes | None = connection.scalar(select(_table.c.pairs).where(_is(enrolled)))
-        if pairs is None:
+            content = _CONTENT.run(connection, {"id": enrolled.id}).scalar()
+        if content is None:
             raise ProblemError(Code.VOID_ENTRY, "the template has just been replaced or deleted")
-        return pairs
+        return face.StoredTemplate(key=enrolled.key, content=content, values=enrolled.size)
 
     def put(
         self,
         connection: Connection,
         device: Device,
         user: str,
-        enrolment: face.Enrolment,
-        calibration: Calibration,
-        *,
-        attested: bool,
+        template: NewTemplate,
+        content: bytes,
     ) -> None:
+        """`content` is its pairs, or by OT, the seed of the platform's share."""
+        enrolment = template.enrolment
         values = {
             "id": secrets.token_bytes(16),
             "model": enrolment.model,
             "digest": enrolment.digest,
             "profile": enrolment.profile,
-            "threshold": calibration.threshold,
-            "size": len(calibration.mean),
+            "threshold": template.threshold,
+            "size": template.size,
             "key": enrolment.key,
-            "pairs": enrolment.template,
-            "attested": attested,
+            "pairs": content,
+            "attested": template.attested,
             "enrolled_at": int(time.time()),
             **_FRESH,
         }
@@ -92,9 +125,7 @@ class Templates:
         self, connection: Connection, enrolled: Enrolled, entry: bytes, policy: Policy
     ) -> None:
         """Counts an attempt, or refuses it. The row's lock makes parallel attempts take turns."""
-        update = _table.update().where(_is(enrolled))
-        counted = update.values(attempts=_table.c.attempts + 1, last_attempt=entry)
-        row = connection.execute(counted.returning(_table.c.attempts, _table.c.not_before)).first()
+        row = _COUNT.run(connection, {"id": enrolled.id, "entry": entry}).first()
         now = int(time.time())
         if row is None:
             raise ProblemError(Code.VOID_ENTRY, "the template has just been replaced or deleted")
@@ -104,7 +135,7 @@ class Templates:
             raise ProblemError(Code.TOO_SOON, retry_after=row.not_before - now)
         if (doublings := row.attempts - policy.free_attempts) >= 0 and policy.back_off_seconds:
             wait = min(policy.back_off_seconds << doublings, DAY)
-            connection.execute(update.values(not_before=now + 1 + wait))
+            _BACK_OFF.run(connection, {"id": enrolled.id, "not_before": now + 1 + wait})
 
     def conclude(
         self, connection: Connection, enrolled: Enrolled, entry: bytes, accepted: bool
@@ -114,20 +145,18 @@ class Templates:
         Either verdict clears `last_attempt`. SQLite is quicker over a row that stays as it is,
         which would show a rejection.
         """
-        values = {
-            name: case((literal(accepted), _FRESH[name]), else_=_table.c[name])
-            for name in ("attempts", "not_before")
-        }
-        update = _table.update().where(_is(enrolled), _table.c.last_attempt == entry)
-        connection.execute(update.values(**values, last_attempt=None))
+        _CONCLUDE.run(connection, {"id": enrolled.id, "entry": entry, "kept": int(not accepted)})
 
     def of_user(self, tenant: str, user: str) -> list[Template]:
-        columns = _table.c["model", "threshold", "attested", "enrolled_at", "attempts"]
+        columns = _table.c["model", "threshold", "attested", "enrolled_at", "attempts", "key"]
         query = select(devices.c.name.label("device"), *columns).join(_table)
         query = query.where(_belongs(tenant, user)).order_by(devices.c.name)
         with self._database.read() as connection:
             rows = connection.execute(query).mappings()
-            return [Template.model_validate({**row, "user": user}) for row in rows]
+            return [
+                Template.model_validate({**row, "user": user, "protocol": _protocol(row["key"])})
+                for row in rows
+            ]
 
     def delete(self, tenant: str, user: str, device_name: str | None) -> None:
         removal = _table.delete().where(_belongs(tenant, user))
@@ -149,5 +178,6 @@ def _of(device: Device, user: str) -> ColumnElement[bool]:
     return _belongs(device.tenant, user) & (_table.c.device == device.id)
 
 
-def _is(enrolled: Enrolled) -> ColumnElement[bool]:
-    return _table.c.id == enrolled.id
+def _protocol(key: bytes) -> Protocol:
+    """It has no column, which a pod of release 1 would leave as it was when it replaces a row."""
+    return "ot" if face.is_by_ot(key) else "jl-cf"

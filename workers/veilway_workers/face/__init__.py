@@ -1,0 +1,64 @@
+"""The steps of `face`, in both protocols."""
+
+from veilway_core import face
+from veilway_platform.face import steps
+from veilway_platform.face.steps import KIND
+from veilway_platform.jobs import Step
+from veilway_platform.store.demands import Demand
+from veilway_platform.store.ledger import Binding, Entry
+
+from veilway_workers.face import changes, logins
+from veilway_workers.work import Work
+
+_ROUTES: dict[type, Step] = {
+    face.Step.Share: steps.SHARE,
+    face.Step.Confirm: steps.CONFIRM,
+    face.Step.Enrol: steps.ENROL,
+    face.Step.Delete: steps.DELETE,
+    face.Step.Unlock: steps.UNLOCK,
+    face.Step.Multiply: steps.MULTIPLY,
+    face.Step.Compare: steps.COMPARE,
+    face.Step.Decide: steps.DECIDE,
+    face.Step.Probe: steps.PROBE,
+    face.Step.Release: steps.RELEASE,
+    face.Step.Finish: steps.FINISH,
+}
+
+
+class Face:
+    def __init__(self) -> None:
+        self.steps = {step.name: step for step in steps.STEPS}
+
+    def answer(self, work: Work) -> bytes:
+        request = face.Request(work.job.body)
+        user, step = request.user, request.step
+        work.require_route(_ROUTES[type(step)])
+        match step:
+            case face.Step.Share():
+                return changes.share(work, user, step)
+            case face.Step.Confirm():
+                return changes.confirm(work, user, step)
+            case face.Step.Enrol():
+                return changes.enrol(work, user, step)
+            case face.Step.Delete():
+                return changes.delete(work, user, step)
+            case face.Step.Unlock():
+                return changes.unlock(work, user, step)
+            case face.Step.Multiply():
+                return logins.multiply(work, user, step)
+            case face.Step.Compare():
+                return logins.compare(work, user, step)
+            case face.Step.Decide():
+                return logins.conclude(work, user, step.entry, after=steps.COMPARE)
+            case face.Step.Probe():
+                return logins.probe(work, user, step)
+            case face.Step.Release():
+                return logins.release(work, user, step)
+            case face.Step.Finish():
+                return logins.conclude(work, user, step.entry, after=steps.RELEASE)
+
+    def pack_binding(self, terms: bytes) -> Binding:
+        return logins.pack_binding(terms)
+
+    def precompute(self, entry: Entry, demand: Demand) -> bytes:
+        return face.randomisers(demand.terms, demand.size, entry.secret(KIND))
