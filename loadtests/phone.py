@@ -75,6 +75,7 @@ class Phone(veilway.Client):
         self._owned.enter_context(http)
         self._io = self._inner._driver._io = _ThreadedIo(http)
         self.name = name
+        self.http = http
 
     @property
     def computing(self) -> float:

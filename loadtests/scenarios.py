@@ -8,6 +8,7 @@ from typing import Any
 
 import gevent
 import veilway
+from veilway_cli.face.jl_cf import decline_ot
 
 from loadtests import world
 from loadtests.phone import Phone
@@ -105,6 +106,8 @@ class Quote(Scenario):
 
 
 class Face(Scenario):
+    protocol = "ot"
+
     def prepare(self) -> None:
         name = self.phone.name
         self._face = self.phone.face(
@@ -118,7 +121,15 @@ class Face(Scenario):
         self._has_failed = not self._has_failed and self._random.random() < 0.25
         row = self._random.randrange(3, 40) if self._has_failed else self._random.choice([1, 2])
         login = self._face.verify(world.faces().embeddings[row])
-        return lambda: login.accepted == world.faces().accepts(0, row)
+        return lambda: login.accepted == world.faces().accepts(0, row, self.protocol)
+
+
+class JlCf(Face):
+    protocol = "jl-cf"
+
+    def prepare(self) -> None:
+        self.phone.http.event_hooks["request"].append(decline_ot)
+        super().prepare()
 
 
 class Together(Scenario):
@@ -184,7 +195,7 @@ class Match(Together):
 
 SCENARIOS: dict[str, type[Scenario]] = {
     one.__name__.lower(): one
-    for one in (Locate, Tiled, Stocked, Quote, Face, Meet, Contacts, Match, Prepare)
+    for one in (Locate, Tiled, Stocked, Quote, Face, JlCf, Meet, Contacts, Match, Prepare)
 }
 
 _MIX = {"locate": 165, "stocked": 45, "quote": 75, "face": 9, "meet": 2, "contacts": 2, "match": 2}

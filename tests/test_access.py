@@ -12,7 +12,10 @@ from infra.reference.face import FaceReference
 from infra.reference.locate import RandomVenue
 
 STEPS = ["open", "shares", "release", "batch", "slot", "circuit", "ticket", "query"]
-FACE_STEPS = ["enrol", "delete", "unlock", "probe", "release", "finish"]
+FACE_STEPS = [
+    *("share", "confirm", "enrol", "delete", "unlock"),
+    *("multiply", "compare", "decide", "probe", "release", "finish"),
+]
 
 # Who may call each route. A new route fails the first test until it is listed here.
 RIGHTS = {

@@ -14,7 +14,10 @@ SURVEY = "x,y,floor,ap1,ap2\n0,0,G,-40,-80\n6,0,G,-60,-60\n12,0,1,-80,-40\n"
 @pytest.mark.slow
 def test_the_demo_runs_on_a_throw_away_platform_and_leaves_nothing(veilway):
     results = json.loads(veilway("demo", "--json", "--plot-dir", "plots").stdout)
-    assert [one["accepted"] for one in results["face"]["attempts"]] == [True, False] * 3
+    by_ot, by_jl_cf = results["face"]["protocols"].values()
+    for played in (results["face"], by_ot, by_jl_cf):
+        assert [one["accepted"] for one in played["attempts"]] == [True, False] * 3
+    assert by_ot["login"]["bytes"] < 70_000 < 500_000 < by_jl_cf["login"]["bytes"]
     assert (results["quote"]["total"], results["statistics"]["trips"]) == ("7.43", 4_500)
     assert results["quote"]["device_bytes"] < 100_000
     assert len(results["contacts"]["common"]) == 42 and results["match"]["product"] > 0

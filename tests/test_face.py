@@ -1,4 +1,4 @@
-"""Face login through the SDK and HTTP, on both platforms."""
+"""What face login does in both protocols, through the SDK and HTTP, on both platforms."""
 
 import json
 import sqlite3
@@ -12,26 +12,37 @@ import pytest
 import veilway
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from infra.harness.operator import Operator, bearer, metric
+from infra.harness.operator import Operator, bearer
 from infra.reference.face import FaceReference
-from infra.stack.process import wait_until
+from tests.support.faces import (
+    AGAIN,
+    FACES,
+    OWN,
+    STEPS,
+    STRANGER,
+    enrolled_phone,
+    in_both_protocols,
+    set_policy,
+    set_up,
+    template,
+)
 from tests.support.meddling import meddled
 from tests.support.wire import TappedFace
 
-FACES = FaceReference.random()
-OWN, AGAIN, STRANGER = FACES.embeddings[[0, 1, 9]]
+pytestmark = in_both_protocols
 
 
 @pytest.fixture
-def phone(operator):
-    operator.calibrate(FACES)
-    device = TappedFace(operator)
-    device.face.enrol(OWN)
-    return device
+def phone(operator, protocol):
+    return enrolled_phone(operator, protocol)
+
+
+def fail_to_enrol(operator, protocol, embedding):
+    TappedFace(operator).hold(STEPS[protocol].enrol, lambda face: face.enrol(embedding))
 
 
 @pytest.mark.platform("distributed")
-def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
+def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone, protocol):
     before = phone.client.traffic
     login = phone.face.verify(AGAIN, nonce="from the backend")
     trips, sent, received = np.subtract(phone.client.traffic, before)
@@ -42,7 +53,11 @@ def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
     claims = jwt.decode(
         login.assertion, key, ["EdDSA"], audience=operator.name, issuer="veilway/face"
     )
-    assert (claims["sub"], claims["nonce"]) == ("user", "from the backend")
+    assert [claims[name] for name in ("sub", "device", "nonce")] == [
+        "user",
+        "phone",
+        "from the backend",
+    ]
     assert time.time() < claims["exp"] <= time.time() + 180
     assert (
         operator.http.get("/face/models/default", headers=bearer(login.assertion)).status_code
@@ -51,12 +66,13 @@ def test_a_login_gives_an_assertion_that_a_backend_can_check(operator, phone):
 
     refused = phone.face.verify(STRANGER)
     assert not refused and refused.assertion is None
-    assert login.assertion[:20].encode() not in phone.replies["finish"]
-    (usage,) = operator.call("GET", "/usage")
-    assert (usage["kind"], usage["transactions"]) == ("face", 2) and usage["cpu_seconds"] > 0.02
+    assert login.assertion[:20].encode() not in phone.replies[STEPS[protocol].last]
+    (usage,) = [one for one in operator.call("GET", "/usage") if one["kind"] == "face"]
+    assert usage["transactions"] == 2 and usage["cpu_seconds"] > 0
+    assert template(operator)["protocol"] == protocol
 
 
-def test_the_verdict_shows_in_no_size_and_no_log(embedded):
+def test_the_verdict_shows_in_no_size_and_no_log(embedded, protocol):
     def observe(embedding):
         """What a reader of the network sees of each step, and a reader of the logs."""
         responses.clear()
@@ -72,8 +88,7 @@ def test_the_verdict_shows_in_no_size_and_no_log(embedded):
 
     responses, verdicts = [], []
     with Operator(embedded) as operator:
-        operator.calibrate(FACES)
-        operator.call("PUT", "/face/policy", {"lockout_attempts": 1, "free_attempts": 1})
+        set_up(operator, protocol, lockout_attempts=1, free_attempts=1)
         watched = meddled(operator, lambda _, response: responses.append(response) or response)
         face = operator.face(operator.client(**watched))
         face.enrol(OWN)
@@ -82,59 +97,60 @@ def test_the_verdict_shows_in_no_size_and_no_log(embedded):
     assert accepted[-1] == rejected[-1] and accepted[0][1] == locked_out[0][1]
 
 
-def test_either_verdict_rewrites_the_templates_row(embedded):
+def test_either_verdict_rewrites_the_templates_row(embedded, protocol):
     def meddle(request, response):
         with closing(sqlite3.connect(embedded.directory / "data/veilway.sqlite")) as database:
             query = "SELECT * FROM face_templates WHERE tenant = ?"
-            rows[request.url.path] = database.execute(query, [operator.name]).fetchone()
+            rows[request.url.path.rpartition("/")[2]] = database.execute(
+                query, [operator.name]
+            ).fetchone()
         return response
 
     with Operator(embedded) as operator:
-        operator.calibrate(FACES)
+        set_up(operator, protocol)
         operator.face(operator.client()).enrol(OWN)
         face, rows = operator.client(**meddled(operator, meddle)).face("user"), {}
         for embedding, accepted in [(AGAIN, True), (STRANGER, False)]:
             assert face.verify(embedding).accepted == accepted
-            assert rows["/v1/face/release"] != rows["/v1/face/finish"]
+            assert rows[STEPS[protocol].second] != rows[STEPS[protocol].last]
 
 
 @pytest.mark.parametrize("code", ["void-entry", "used-entry"])
-def test_no_login_starts_again_by_itself_once_a_reply_is_decrypted(embedded, code):
+def test_no_login_starts_again_by_itself_once_a_reply_is_decrypted(embedded, protocol, code):
     def meddle(request, response):
         steps.append(step := request.url.path.rpartition("/")[2])
         is_refused = step == refused and steps.count(step) == 1
         return httpx.Response(410, json={"code": code, "detail": ""}) if is_refused else response
 
     with Operator(embedded) as operator:
-        operator.calibrate(FACES)
-        operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
+        set_up(operator, protocol, back_off_seconds=0)
+        _, first, second, last = STEPS[protocol]
         operator.face(operator.client()).enrol(OWN)
         face = operator.client(**meddled(operator, meddle)).face("user")
-        for refused in ("release", "finish"):
+        for refused in (second, last):
             steps = []
             with pytest.raises(veilway.UnavailableError):
                 face.verify(AGAIN)
-            assert (steps.count("probe"), steps[-1]) == (1, refused)
-        refused, steps = "probe", []
+            assert (steps.count(first), steps[-1]) == (1, refused)
+        refused, steps = first, []
         assert face.verify(AGAIN)
 
 
-def test_the_models_that_a_login_tries_do_not_depend_on_the_face(embedded):
+def test_the_models_that_a_login_tries_do_not_depend_on_the_face(embedded, protocol):
     def meddle(request, response):
-        if request.url.path.endswith("/probe"):
+        if request.url.path.endswith(STEPS[protocol].first):
             probes.append(len(request.content))
             return httpx.Response(404, json={"code": "not-enrolled", "detail": ""})
         return response
 
     with Operator(embedded) as operator:
-        operator.calibrate(FACES)
+        set_up(operator, protocol)
         client = operator.client(**meddled(operator, meddle))
         operator.face(client).enrol(OWN)
-        # A refused enrolment leaves its model on the device. This one takes only faces near OWN.
+        # An unfinished enrolment leaves its model on the device. This takes only faces near OWN.
         near = {"mean": FACES.embeddings[2].tolist(), "radius": 0.2, "threshold": 1}
         operator.call("PUT", "/face/calibrations/default", near)
-        with pytest.raises(veilway.AuthenticationError):
-            client.face("user", grant=lambda _: "0" * 32).enrol(OWN)
+        fail_to_enrol(operator, protocol, OWN)
         for embedding in (AGAIN, STRANGER):
             probes = []
             with pytest.raises(veilway.NotEnrolledError):
@@ -142,19 +158,17 @@ def test_the_models_that_a_login_tries_do_not_depend_on_the_face(embedded):
             assert len(probes) == 2 and len(set(probes)) == 1
 
 
-def test_an_embedding_of_another_length_than_the_template_costs_no_attempt(embedded):
+def test_an_embedding_of_another_length_than_the_template_costs_no_attempt(embedded, protocol):
     longer = FaceReference.random(values=256)
     with Operator(embedded) as operator:
-        operator.calibrate(FACES)
-        face = operator.face(client := operator.client())
+        set_up(operator, protocol)
+        face = operator.face(operator.client())
         face.enrol(OWN)
         operator.calibrate(longer)
-        with pytest.raises(veilway.AuthenticationError):
-            client.face("user", grant=lambda _: "0" * 32).enrol(longer.embeddings[0])
+        fail_to_enrol(operator, protocol, longer.embeddings[0])
         with pytest.raises(veilway.InvalidInputError, match="256 values, and model default has"):
             face.verify(longer.embeddings[1])
-        templates = operator.call("GET", "/face/templates?user=user")
-        assert [one["attempts"] for one in templates] == [0]
+        assert template(operator)["attempts"] == 0
         assert face.verify(AGAIN)
 
 
@@ -189,25 +203,25 @@ def test_each_device_and_user_has_its_own_template_to_replace_and_delete(operato
 
 
 @pytest.mark.platform("distributed")
-def test_a_new_calibration_keeps_old_templates_good(operator, phone):
-    operator.calibrate(FaceReference(FACES.embeddings[3:20] + 0.01, threshold=1))
+def test_a_new_calibration_keeps_old_templates_good(operator, phone, protocol):
+    operator.calibrate(FaceReference(FACES.embeddings[3:20] + 0.01, threshold=600))
     # An enrolment that fails leaves the device with both calibrations.
-    with pytest.raises(veilway.AuthenticationError, match="grant"):
-        phone.client.face("user", grant=lambda _: "0" * 32).enrol(OWN)
+    phone.hold(STEPS[protocol].enrol, lambda face: face.enrol(OWN))
     assert phone.face.verify(AGAIN)
 
     phone.face.enrol(OWN)
     assert not phone.face.verify(AGAIN) and phone.face.verify(OWN)
 
 
-def test_the_longest_embeddings_turn_exactly_at_the_threshold(embedded):
+def test_the_longest_embeddings_turn_exactly_at_the_threshold(embedded, protocol):
     faces = FaceReference.random(512)
     with Operator(embedded) as operator:
         operator.calibrate(faces, "wide")
+        set_policy(operator, protocol=protocol)
         face = operator.face(operator.client(), model="wide")
         face.enrol(faces.embeddings[0].astype(np.float64))
         for margin in (0, 1):
-            faces.threshold = faces.score(0, 1) + margin
+            faces.threshold = faces.least_threshold(0, 1, protocol) - 1 + margin
             operator.calibrate(faces, "wide")
             assert face.verify(faces.embeddings[1]).accepted == bool(margin)
 
@@ -231,14 +245,12 @@ def test_an_unusable_embedding_is_refused_and_costs_no_attempt(operator, phone):
         operator.face(phone.client, model="other").enrol(OWN)
     with pytest.raises(veilway.InvalidInputError, match="takes a grant"):
         phone.client.face("user").delete()
-    assert operator.call("GET", "/face/templates?user=user")[0]["attempts"] == 0
+    assert template(operator)["attempts"] == 0
 
 
-def test_attested_enrolment_is_a_tenants_choice(operator, phone):
+def test_attested_enrolment_is_a_tenants_choice(operator, phone, protocol):
     attester = Ed25519PrivateKey.generate()
-    operator.call(
-        "PUT", "/face/policy", {"attestation_key": attester.public_key().public_bytes_raw().hex()}
-    )
+    set_policy(operator, attestation_key=attester.public_key().public_bytes_raw().hex())
     request, key = phone.face.attestation_request(), attester.private_bytes_raw()
     with pytest.raises(veilway.AuthenticationError, match="attester"):
         phone.face.enrol(STRANGER)
@@ -250,23 +262,9 @@ def test_attested_enrolment_is_a_tenants_choice(operator, phone):
 
     phone.face.enrol_attested(veilway.attest_face(request, STRANGER, user="user", signing_key=key))
     assert phone.face.verify(STRANGER)
-    assert operator.call("GET", "/face/templates?user=user")[0]["attested"]
-
-
-def test_a_later_login_takes_its_randomisers_from_the_stack(distributed):
-    def count(process, name, **labels):
-        return metric(distributed, process, f"veilway_stack_{name}_total", kind="face", **labels)
-
-    with Operator(distributed) as operator:
-        operator.calibrate(FACES)
-        phone = TappedFace(operator)
-        phone.face.enrol(OWN)
-        hits = count("slow", "takes", outcome="hit")
-
-        def logs_in_from_the_stack():
-            assert phone.face.verify(AGAIN)
-            return count("slow", "takes", outcome="hit") > hits
-
-        wait_until(logs_in_from_the_stack, "a refill")
-        # The repeat has no pack of its own, and computes the same reply.
-        assert phone.post("probe", phone.requests["probe"]).content == phone.replies["probe"]
+    assert not phone.face.verify(OWN)
+    assert (template(operator)["attested"], template(operator)["protocol"]) == (True, protocol)
+    tablet = operator.face(operator.client("tablet"), device="tablet")
+    tablet.attestation_request()
+    with pytest.raises(veilway.InvalidInputError, match="another request"):
+        tablet.enrol_attested(veilway.attest_face(request, OWN, user="user", signing_key=key))

@@ -10,7 +10,6 @@ import pytest
 from PIL import Image
 from veilway import photos
 
-from infra.harness.operator import Operator
 from infra.reference.face import FaceReference
 from infra.tools import ROOT
 
@@ -41,60 +40,58 @@ def saved(image, kind, **options):
     return file.getvalue()
 
 
-@pytest.mark.slow
-def test_calibration_and_decisions_equal_the_plain_ones(embedded, veilway, orl):
-    people, embeddings = orl
-    with Operator(embedded) as operator:
-        remote = ["--url", embedded.url, "--key", operator.key, "--json"]
-        figures = json.loads(veilway("face", "calibrate", DATA / "orl-dlib.csv", *remote).stdout)
-        faces, stored = (
-            FaceReference(embeddings, figures["threshold"]),
-            operator.call("GET", "/face/calibrations/default"),
-        )
-        vectors = np.array([faces.encode(row) for row in range(len(people))])
-        first, second = np.triu_indices(len(people), 1)
-        scores, same = (
-            ((vectors[first] - vectors[second]) ** 2).sum(1),
-            people[first] == people[second],
-        )
-        assert figures["false_accept_rate"] == pytest.approx(
-            np.mean(scores[~same] < faces.threshold)
-        )
-        assert figures["false_reject_rate"] == pytest.approx(
-            np.mean(scores[same] >= faces.threshold)
-        )
-        assert figures["false_accept_rate"] <= 0.001 < np.mean(scores[~same] <= faces.threshold)
-        assert figures["equal_error_rate"] <= 0.005
-        lax = ["--false-accept-rate", "5%", "--dry-run", *remote]
-        lax = json.loads(veilway("face", "calibrate", DATA / "orl-dlib.csv", *lax).stdout)
-        assert figures["average_face_accept_rate"] < 0.002 < lax["average_face_accept_rate"]
+def test_calibration_gives_the_plain_error_rates(veilway, orl):
+    def calibrate(*options):
+        command = ["face", "calibrate", DATA / "orl-dlib.csv", "--dry-run", "--json", *options]
+        return json.loads(veilway(*command).stdout)
 
-        operator.call("PUT", "/face/policy", {"back_off_seconds": 0})
-        face, rng, outcomes = operator.face(operator.client()), np.random.default_rng(0), []
-        pairs = 40
-        hardest = np.argsort(np.abs(scores - faces.threshold))[: pairs // 4]
-        for enrolled, near in [
-            *zip(first[hardest], second[hardest], strict=True),
-            *rng.choice(len(people), (pairs - len(hardest), 2)),
-        ]:
-            face.enrol(embeddings[enrolled])
-            own, other = (
-                rng.choice(np.flatnonzero((people == people[enrolled]) == is_own))
-                for is_own in (True, False)
-            )
-            edge = faces.score(enrolled, near)
-            for probe, threshold in [
-                (near, edge),
-                (near, edge + 1),
-                *((row, figures["threshold"]) for row in (near, own, other)),
-            ]:
-                faces.threshold = threshold
-                operator.call(
-                    "PUT", "/face/calibrations/default", {**stored, "threshold": threshold}
-                )
-                outcomes.append(face.verify(embeddings[probe]).accepted)
-                assert outcomes[-1] == faces.accepts(enrolled, probe)
-        assert outcomes[1::5] == [True] * pairs and not any(outcomes[::5])
+    (people, embeddings), figures = orl, calibrate()
+    faces, threshold = FaceReference(embeddings), figures["threshold"]
+    first, second = np.triu_indices(len(people), 1)
+    templates = np.array([faces.encode(row) for row in range(len(people))])[first]
+    probes = np.array([[faces.encode(row), faces.ot_probe(row)] for row in range(len(people))])
+    least_thresholds = {
+        "": ((templates - probes[second, 0]) ** 2).sum(1) + 1,
+        "ot_": 2 * (128**2 - (templates * probes[second, 1]).sum(1)),
+    }
+    same = people[first] == people[second]
+    for protocol, least in least_thresholds.items():
+        false_accepts, false_rejects = least[~same] <= threshold, least[same] > threshold
+        assert figures[f"{protocol}false_accept_rate"] == pytest.approx(false_accepts.mean())
+        assert figures[f"{protocol}false_reject_rate"] == pytest.approx(false_rejects.mean())
+        assert false_accepts.mean() <= 0.001 and figures[f"{protocol}equal_error_rate"] <= 0.003
+    assert any(np.mean(one[~same] <= threshold + 1) > 0.001 for one in least_thresholds.values())
+    lax = calibrate("--false-accept-rate", "5%")
+    assert figures["average_face_accept_rate"] < 0.002 < lax["average_face_accept_rate"]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "templates"),
+    [
+        ("ot", 8),
+        pytest.param("ot", 240, marks=pytest.mark.slow),
+        pytest.param("jl-cf", 40, marks=pytest.mark.slow),
+    ],
+)
+def test_decisions_equal_the_plain_ones(operator, orl, protocol, templates):
+    """Each template meets its nearest stranger at the edge, and three faces at one threshold."""
+    (people, embeddings), rng, outcomes = orl, np.random.default_rng(0), []
+    faces, face = FaceReference(embeddings), operator.face(operator.client())
+    rules = {"back_off_seconds": 0, "logins_per_device": 10_000}
+    operator.call("PUT", "/face/policy", {"protocol": protocol, **rules})
+    operator.calibrate(faces)
+    vectors = np.array([faces.encode(row) for row in range(len(people))])
+    for enrolled in rng.choice(len(people), templates, replace=False):
+        face.enrol(embeddings[enrolled])
+        own, others = (np.flatnonzero((people == people[enrolled]) == one) for one in (True, False))
+        near = others[(vectors[others] @ vectors[enrolled]).argmax()]
+        edge = faces.least_threshold(enrolled, near, protocol)
+        usual = [(row, 18_500) for row in (near, rng.choice(own), rng.choice(others))]
+        for probe, faces.threshold in [(near, edge - 1), (near, edge), *usual]:
+            operator.calibrate(faces)
+            outcomes.append(face.verify(embeddings[probe]).accepted)
+            assert outcomes[-1] == faces.accepts(enrolled, probe, protocol)
+    assert outcomes[1::5] == [True] * templates and not any(outcomes[::5])
 
 
 def test_a_photograph_gives_one_embedding_however_it_is_saved(orl, photographs):

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import httpx
 import veilway
 from veilway_platform.settings import load_settings
 
@@ -27,7 +28,7 @@ class Stage:
         """A new folder, which lasts as long as the demo."""
         return Path(self.cleanup.enter_context(tempfile.TemporaryDirectory()))
 
-    def device(self, name: str | None = None) -> veilway.Client:
+    def device(self, name: str | None = None, http: httpx.Client | None = None) -> veilway.Client:
         """A new device, which gets its tokens as an app would from its backend."""
         name = name or self.fresh_name()
 
@@ -37,7 +38,7 @@ class Stage:
         token()  # Registers the device, so that there is one to delete.
         self.cleanup.callback(self.api.call, "DELETE", f"/devices/{name}")
         return self.cleanup.enter_context(
-            veilway.Client(self.api.url, token=token, state_dir=self.folder())
+            veilway.Client(self.api.url, token=token, state_dir=self.folder(), http=http)
         )
 
 

@@ -28,7 +28,7 @@ def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as directory:
         platform = Deployment(Path(directory), {"stack_low": 0, "stack_high": 0})
         with platform, Operator(platform) as operator:
-            seconds, trips, size = _whole_path(operator, platform.processes["gateway"].pid)
+            seconds, trips, size = whole_path(operator, platform.processes["gateway"].pid)
     yield against_peer("SDK to ledger", seconds, 250)
     yield at_most("Tiled fix: round trips", trips, 1)
     yield at_most("Tiled fix: KB", size / 1e3, 120)
@@ -36,7 +36,7 @@ def run() -> Iterator[Figure]:
         yield at_most(f"A link {label}: ms of CPU", 1_000 * core[name], None)
 
 
-def _whole_path(operator: Operator, server: int) -> list[float]:
+def whole_path(operator: Operator, server: int) -> list[float]:
     """A fix's CPU in this process and the platform's, its round trips and its bytes."""
     reference, client = paper_venue(), operator.client()
     tiles, venue = operator.put_tiled_venue("hall", reference), client.venue("hall")

@@ -132,6 +132,9 @@ def test_calibrations_and_the_policy_are_managed(veilway):
         key.public_bytes_raw().hex(),
         5,
     )
+    assert policy["protocol"] == "ot"
+    changed = json.loads(veilway("face", "policy", "--protocol", "JL-CF").stdout)
+    assert changed == policy | {"protocol": "jl-cf"} == json.loads(veilway("face", "policy").stdout)
     assert len(veilway("face", "grant", "enrol", "user", "phone").stdout.strip()) == 32
     assert "no such template" in veilway("face", "delete", "user", fails=True).stderr
 

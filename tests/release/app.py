@@ -10,7 +10,7 @@ if __name__ == "__main__":
     while sys.stdin.buffer.peek():
         expression, values = pickle.load(sys.stdin.buffer)
         try:
-            result = eval(expression, {"client": client, **values})
+            result = eval(expression, {"veilway": veilway, "client": client, **values})
         except veilway.VeilwayError as error:
             result = error
         pickle.dump(result, sys.stdout.buffer)

@@ -2,6 +2,7 @@
 
 import pytest
 import veilway
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from infra.harness.operator import Operator
 from infra.stack.deployment import Deployment
@@ -39,10 +40,32 @@ def test_todays_platform_app_and_nodes_open_what_release_1_stored(tmp_path):
             assert releases.locate(app, hall)
             releases.prepare(app)
             assert releases.locate(app, hall)
-            releases.log_in(app)
+            for protocol in ("jl-cf", "ot"):
+                assert operator.call("GET", "/face/templates?user=user")[0]["protocol"] == protocol
+                releases.log_in(app)
+                releases.enrol(app, operator)
             releases.travel(app, operator)
             assert releases.invoice(app, LEGS[:1]).code == "conflict"
             assert len(list(rail.folder.glob("invoices/*.json"))) == 1
+
+
+def test_an_attester_of_release_1_keeps_working_after_the_upgrade(tmp_path):
+    port, key = free_port(), Ed25519PrivateKey.generate()
+    old = Deployment(tmp_path, UNHURRIED | {"stack_low": 0}, port=port, program=OLD.program)
+    with old, Operator(old) as operator, Operator(old) as unattested:
+        operator.calibrate(FACES)
+        attester = key.public_key().public_bytes_raw().hex()
+        operator.call("PUT", "/face/policy", {"attestation_key": attester})
+        unattested.call("PUT", "/face/policy", {"lockout_attempts": 5})
+        backend = OLD.app(operator, "backend")
+        old.processes["gateway"].stop()
+        with Deployment(tmp_path, old.settings, port=port):
+            assert unattested.call("GET", "/face/policy")["protocol"] == "ot"
+            face = operator.face(operator.client())
+            given = {"request": face.attestation_request(), "face": FACES.embeddings[0].tolist()}
+            attest = "veilway.attest_face(request, face, user='user', signing_key=key)"
+            face.enrol_attested(backend(attest, key=key.private_bytes_raw(), **given))
+            assert face.verify(FACES.embeddings[1])
 
 
 @pytest.mark.parametrize(

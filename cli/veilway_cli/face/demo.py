@@ -3,16 +3,20 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, get_args
 
 import click
+import httpx
 import jwt
 import numpy as np
 import veilway
 from veilway_files.wording import size
+from veilway_platform.face.documents import Protocol
 from veilway_platform.face.embeddings.calibration import Calibrated, calibrate
 from veilway_platform.face.embeddings.faces import Faces
 
 from veilway_cli.api import remote_options
+from veilway_cli.face.jl_cf import decline_ot
 from veilway_cli.face.options import DEFAULT_RATE, SOURCE, layout_options, rate_option, read_faces
 from veilway_cli.face.plot import draw
 from veilway_cli.face.sample import generate
@@ -21,6 +25,7 @@ from veilway_cli.stage import Stage, open_stage
 from veilway_cli.terminal import json_option, print_json, progress_bar, say, warn
 
 _SAMPLE_ATTEMPTS = 6
+_NAMES: dict[Protocol, str] = {"ot": "OT", "jl-cf": "JL-CF"}
 
 
 @click.command()
@@ -37,6 +42,11 @@ _SAMPLE_ATTEMPTS = 6
     type=click.IntRange(1, 1_000),
     help="Half of them are by impostors.",
 )
+@click.option(
+    "--protocol",
+    type=click.Choice(get_args(Protocol), case_sensitive=False),
+    help="Play only this one.  [default: both]",
+)
 @rate_option
 @layout_options
 @plot_option
@@ -45,6 +55,7 @@ _SAMPLE_ATTEMPTS = 6
 def command(
     embeddings: Path | None,
     attempts: int,
+    protocol: Protocol | None,
     false_accept_rate: float,
     plot: Path | None,
     as_json: bool,
@@ -56,7 +67,9 @@ def command(
     """Calibrate, enrol faces, and log in as their owners and as impostors."""
     faces = read_faces(embeddings, **layout) if embeddings else generate()
     with open_stage(url, key, tenant) as stage:
-        result = _play(stage, faces, attempts, false_accept_rate, plot, quiet=as_json)
+        result = _play(
+            stage, faces, attempts, false_accept_rate, plot, quiet=as_json, only=protocol
+        )
     if as_json:
         print_json(result)
 
@@ -73,7 +86,10 @@ def _play(
     plot: Path | None,
     *,
     quiet: bool,
+    only: Protocol | None = None,
 ) -> dict[str, object]:
+    """The result's own `attempts` and `login` are those of the first protocol played."""
+    protocols = _protocols(stage, only)
     calibrated, name = calibrate(faces, false_accept_rate), stage.fresh_name()
     for line in calibrated.lines():
         say(line, aside=True)
@@ -82,12 +98,36 @@ def _play(
     stage.api.call("PUT", f"/face/calibrations/{name}", json=calibrated.document.model_dump())
     stage.cleanup.callback(stage.api.call, "DELETE", f"/face/calibrations/{name}")
 
+    results = {}
+    for protocol in protocols:
+        results[protocol] = _log_in(stage, name, protocol, (faces, calibrated), attempts)
+        if not quiet:
+            _report(protocol, **results[protocol])
+    if plot:
+        draw(plot, calibrated)
+        say(f"Saved the ROC curve as {plot}.", aside=quiet)
+    return {**results[protocols[0]], "protocols": results, **calibrated.figures}
+
+
+def _protocols(stage: Stage, only: Protocol | None) -> list[Protocol]:
+    if stage.api.call("GET", "/face/policy").json().get("protocol") == "ot":
+        return [only] if only else list(_NAMES)
+    if only == "ot":
+        raise click.ClickException("the tenant enrols by JL-CF: see `veilway face policy`")
+    return ["jl-cf"]
+
+
+def _log_in(
+    stage: Stage, model: str, protocol: Protocol, sample: tuple[Faces, Calibrated], attempts: int
+) -> dict[str, Any]:
     def grant(action: str) -> str:
         wanted = {"user": name, "device": name, "action": action}
         return str(stage.api.call("POST", "/face/grants", json=wanted).json()["grant"])
 
-    client = stage.device(name)
-    face, made, seconds, traffic = client.face(name, grant=grant, model=name), [], 0.0, np.zeros(3)
+    (faces, calibrated), name = sample, stage.fresh_name()
+    hooks = {"request": [decline_ot] if protocol == "jl-cf" else []}
+    client = stage.device(name, stage.cleanup.enter_context(httpx.Client(event_hooks=hooks)))
+    face, made, seconds, traffic = client.face(name, grant=grant, model=model), [], 0.0, np.zeros(3)
     pairs = _pairs(calibrated, attempts)
     with progress_bar() as bar:
         for number, pair in enumerate(bar.track(pairs, attempts, description="Logging in")):
@@ -98,7 +138,7 @@ def _play(
             login = face.verify(faces.embeddings[probe])
             seconds += time.perf_counter() - start
             traffic += np.subtract(client.traffic, before)
-            if login.accepted != calibrated.accepts(*pair):
+            if login.accepted != calibrated.accepts(protocol, *pair):
                 raise click.ClickException(
                     f"attempt {number}'s decision differs from the plain one"
                 )
@@ -107,12 +147,7 @@ def _play(
 
     each = {"seconds": seconds, "bytes": traffic[1:].sum(), "round_trips": traffic[0]}
     each = {measure: float(total) / attempts for measure, total in each.items()}
-    if not quiet:
-        _report([bool(one["accepted"]) for one in made], each)
-    if plot:
-        draw(plot, calibrated)
-        say(f"Saved the ROC curve as {plot}.", aside=quiet)
-    return {"attempts": made, "login": each, **calibrated.figures}
+    return {"attempts": made, "login": each}
 
 
 def _pairs(calibrated: Calibrated, attempts: int) -> Iterator[tuple[int, int]]:
@@ -143,13 +178,15 @@ def _check_assertion(stage: Stage, user: str, login: veilway.Login) -> None:
             raise click.ClickException("an assertion is for another nonce")
 
 
-def _report(accepted: list[bool], each: dict[str, float]) -> None:
+def _report(protocol: Protocol, attempts: list[dict[str, int]], login: dict[str, float]) -> None:
+    accepted = [one["accepted"] for one in attempts]
     owners, impostors = accepted[::2], accepted[1::2]
     say(
-        f"Accepted {sum(owners):,} of {len(owners):,} owners, and {sum(impostors):,} of "
-        f"{len(impostors):,} impostors. Every decision equals the one computed in the clear."
+        f"By {_NAMES[protocol]}: accepted {sum(owners):,} of {len(owners):,} owners, and "
+        f"{sum(impostors):,} of {len(impostors):,} impostors. Every decision equals the one "
+        "computed in the clear."
     )
     say(
-        f"A login took {1000 * each['seconds']:,.0f} ms, {size(each['bytes'])} and "
-        f"{each['round_trips']:.3g} round trips."
+        f"A login took {1000 * login['seconds']:,.0f} ms, {size(login['bytes'])} and "
+        f"{login['round_trips']:.3g} round trips."
     )

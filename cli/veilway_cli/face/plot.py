@@ -1,4 +1,4 @@
-"""The ROC curve of a calibration."""
+"""The ROC curve of a calibration, by OT. That of JL-CF differs only by rounding."""
 
 from pathlib import Path
 
@@ -8,8 +8,9 @@ from veilway_cli.plots import new_axes
 
 
 def draw(path: Path, calibrated: Calibrated) -> None:
-    accepts, true_accepts = calibrated.false_accepts, 100 * (1 - calibrated.false_rejects)
-    least, threshold = 1 / calibrated.other_pairs, calibrated.document.threshold
+    rates = calibrated.rates["ot"]
+    accepts, true_accepts = rates.false_accepts, 100 * (1 - rates.false_rejects)
+    least, threshold = 1 / rates.other_pairs, calibrated.document.threshold
     with new_axes(path) as axes:
         axes.plot(accepts.clip(least), true_accepts, color="#0072b2", label="all pairs")
         chosen = max(accepts[threshold], least), true_accepts[threshold]

@@ -46,11 +46,9 @@ impl FaceModel {
         Ok(self.0.encode(&embedding).map_err(refusal)?.to_vec())
     }
 
-    /// The template and the probe of a login by OT.
-    fn encode_for_ot(&self, embedding: Vec<f64>) -> PyResult<[Vec<i16>; 2]> {
-        let template = self.0.encode_template(&embedding).map_err(refusal)?;
-        let probe = self.0.encode_probe(&embedding).map_err(refusal)?;
-        Ok([template.to_vec(), probe.to_vec()])
+    /// The probe of a login by OT.
+    fn encode_probe(&self, embedding: Vec<f64>) -> PyResult<Vec<i16>> {
+        Ok(self.0.encode_probe(&embedding).map_err(refusal)?.to_vec())
     }
 }
 

@@ -1,4 +1,4 @@
-//! A login at 128 values, and key generation.
+//! A login by JL-CF at 128 values, and key generation.
 
 use std::hint::black_box;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use veilway_protocols::{Error, Result, wire};
 
 use crate::{Figures, seconds};
 
-const VALUES: usize = 128;
+pub const VALUES: usize = 128;
 const KEYS: u8 = 16;
 const LOGINS: u8 = 15;
 
@@ -34,6 +34,19 @@ fn answer(enrolled: &Enrolled, request: &[u8]) -> Result<Vec<u8>> {
     }
 }
 
+/// A model, and an embedding that it takes.
+pub fn sample() -> (Model, Vec<f64>) {
+    let model = Model {
+        name: "bench".into(),
+        mean: vec![0.0; VALUES],
+        radius: 8.0,
+    };
+    (
+        model,
+        Vec::from_iter((0..VALUES).map(|at| (at as f64).sin())),
+    )
+}
+
 pub fn run() -> Result<Figures> {
     // The search for primes varies so much that only a mean says anything.
     let keys = seconds(1, || {
@@ -41,12 +54,7 @@ pub fn run() -> Result<Figures> {
     });
 
     let key = SecretKey::generate(&[0; 32]);
-    let model = Model {
-        name: "bench".into(),
-        mean: vec![0.0; VALUES],
-        radius: 8.0,
-    };
-    let embedding = Vec::from_iter((0..VALUES).map(|at| (at as f64).sin()));
+    let (model, embedding) = sample();
     let invitation = Invitation {
         key: key.public_key().to_bytes(),
         model: model.clone(),

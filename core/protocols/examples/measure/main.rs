@@ -1,6 +1,7 @@
 //! One feature's cryptography alone, in CPU seconds of both sides, as JSON for `make bench`.
 
 mod face;
+mod face_by_ot;
 mod locate;
 mod session;
 mod tiled;
@@ -31,6 +32,7 @@ fn main() -> Result<()> {
         Some("locate-platform") => locate::platform_alone()?,
         Some("tiled") => tiled::run()?,
         Some("face") => face::run()?,
+        Some("face-by-ot") => face_by_ot::run()?,
         Some("session") => session::run()?,
         _ => panic!("name a feature"),
     };

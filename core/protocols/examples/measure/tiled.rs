@@ -22,7 +22,7 @@ const ISSUED: Issued = Issued {
 };
 
 /// The device's end, and the platform's sealed.
-fn link(is_post_quantum: bool) -> Result<(Link, Vec<u8>)> {
+pub fn link(is_post_quantum: bool) -> Result<(Link, Vec<u8>)> {
     let (state, _) = Opening::new(is_post_quantum, &[2; 32]);
     let offer = platform::open((ISSUED.entry, 0), ISSUED.secret, is_post_quantum);
     let (state, request) = state.next(&offer)?;
