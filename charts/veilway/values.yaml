@@ -57,7 +57,7 @@ workers:
     resources:
       requests: {cpu: 150m, memory: 192Mi}
       limits: {memory: 768Mi}
-  # Face logins.
+  # Face logins by JL-CF.
   slow:
     minReplicas: 1
     maxReplicas: 12
