@@ -21,9 +21,12 @@ from tests.support.faces import (
 from tests.support.meddling import meddled, weighed
 
 
+def folder(operator):
+    return operator.deployment.directory / f"devices/{operator.name}/phone/veilway/face"
+
+
 def files(operator):
-    folder = operator.deployment.directory / f"devices/{operator.name}/phone/veilway/face"
-    return sorted(path.name.partition("-")[0] for path in folder.glob("*/*"))
+    return sorted(path.name.partition("-")[0] for path in folder(operator).glob("*/*"))
 
 
 @pytest.mark.parametrize(("values", "most"), [(128, 70_000), (512, 200_000)])
@@ -57,7 +60,7 @@ def test_a_template_keeps_its_protocol_until_its_user_enrols_again(operator):
     phone = enrolled_phone(operator, "jl-cf")
     for old, new, kept in [("jl-cf", "ot", ["ot", "share"]), ("ot", "jl-cf", ["key", "model"])]:
         set_policy(operator, protocol=new)
-        phone.hold(STEPS[new].enrol, lambda face: face.enrol(STRANGER))
+        phone.hold("share" if new == "ot" else "enrol", lambda face: face.enrol(STRANGER))
         assert phone.face.verify(AGAIN) and template(operator)["protocol"] == old
         phone.face.enrol(OWN)
         assert phone.face.verify(AGAIN) and template(operator)["protocol"] == new
@@ -75,9 +78,44 @@ def test_a_confirmation_whose_reply_is_lost_leaves_the_device_able_to_log_in(ope
     assert template(operator)["attempts"] == 1
 
 
-def test_an_enrolment_follows_a_policy_that_changes_under_it(operator):
+def test_a_confirmation_that_arrives_after_the_next_leaves_the_device_able_to_log_in(operator):
+    phone = enrolled_phone(operator, "ot")
+    late = phone.hold("confirm", lambda face: face.enrol(STRANGER))
+    phone.face.enrol(AGAIN)
+    before = phone.client.traffic.round_trips
+    assert phone.face.verify(OWN) and phone.client.traffic.round_trips == before + 3
+    assert phone.post("confirm", late).is_success
+    assert phone.face.verify(STRANGER)
+
+    (kept,) = folder(operator).glob("*/unconfirmed-*")
+    kept.rename(kept.with_name("unconfirmed-1-expired"))
+    phone.face.enrol(OWN)
+    assert files(operator) == ["ot", "share"]
+
+
+def test_a_deletion_waits_for_an_enrolment(operator):
     def meddle(request, response):
-        set_policy(operator, protocol="jl-cf")
+        if request.url.path.endswith("/share"):
+            with pytest.raises(veilway.UnavailableError, match="changing a face"):
+                operator.face(operator.client(patience=0.1)).delete()
+        return response
+
+    set_up(operator, "ot")
+    face = operator.face(operator.client(**meddled(operator, meddle)))
+    face.enrol(OWN)
+    assert face.verify(AGAIN)
+
+
+def test_a_policy_that_names_no_protocol_keeps_it(operator):
+    for given, kept in [({}, "ot"), ({"protocol": "jl-cf"}, "jl-cf"), ({}, "jl-cf")]:
+        assert operator.call("PUT", "/face/policy", given)["protocol"] == kept
+
+
+@pytest.mark.parametrize("after", ["default", "share"])
+def test_an_enrolment_follows_a_policy_that_changes_under_it(operator, after):
+    def meddle(request, response):
+        if request.url.path.endswith(after):
+            set_policy(operator, protocol="jl-cf")
         return response
 
     set_up(operator, "ot")

@@ -5,9 +5,10 @@ The attacks on the cryptography itself are in `core/protocols`, in `src/face/ot/
 """
 
 import json
+import sqlite3
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import httpx
 import pytest
@@ -22,6 +23,7 @@ from tests.support.faces import (
     enrolled_phone,
     in_both_protocols,
     set_policy,
+    set_up,
     template,
 )
 from tests.support.faces import STRANGER as THIEF
@@ -177,7 +179,7 @@ def test_replacing_a_template_voids_its_open_attempts(phone, protocol):
 
 @by_ot
 @pytest.mark.platform("distributed")
-def test_attempts_by_ot_count_when_issued_and_take_turns_on_the_link(operator, phone):
+def test_attempts_by_ot_count_when_issued_even_in_parallel(operator, phone):
     set_policy(operator, lockout_attempts=3)
     for _ in range(2):
         phone.hold("compare", lambda face: face.verify(OWN))
@@ -223,6 +225,44 @@ def test_each_step_by_ot_answers_one_request(operator, phone):
     assert is_rejection(phone.post("decide", flip(decide, -1)))
     assert phone.refusal("decide", decide) == "used-entry"
     assert attempts(operator) == 1
+
+
+@by_ot
+def test_a_template_is_confirmed_only_on_the_grant_that_shared_it(operator, phone):
+    grants = [bytes.fromhex(operator.grant("enrol")) for _ in range(2)]
+    face = phone.client.face("user", grant=lambda _: grants[0].hex())
+    confirmation = phone.hold("confirm", lambda _: face.enrol(THIEF))
+    assert phone.refusal("confirm", confirmation.replace(*grants, 1)) == "bad-message"
+    assert phone.refusal("confirm", confirmation.replace(*grants)) == "bad-grant"
+    assert phone.face.verify(OWN)
+
+
+@by_ot
+def test_an_attestation_cannot_be_tried_as_another_user_or_at_another_tenant(operator, phone):
+    request = phone.face.attestation_request()
+    attestation = veilway.attest_face(request, OWN, user="user", signing_key=bytes(32))
+    phone.face.enrol_attested(attestation)
+    recorded = phone.requests["confirm"]
+    # A request is a version byte, the user id after its length, the step and the grant.
+    with Operator(operator.deployment) as rival:
+        set_up(rival, "ot")
+        for tenant, user in [(operator, "else"), (rival, "user")]:
+            grant = bytes.fromhex(tenant.grant("enrol", user))
+            moved = splice(splice(recorded, 2, user.encode()), 7, grant)
+            refusal = phone.post("confirm", moved, token=tenant.token()).json()
+            assert refusal["detail"] == "sealed data does not open under this key"
+
+
+def test_a_probe_gets_no_second_attempt_on_its_pads_once_its_entry_is_pruned(embedded):
+    with Operator(embedded) as operator:
+        phone = enrolled_phone(operator, "ot")
+        phone.hold("compare", lambda face: face.verify(OWN))
+        entry = phone.replies["multiply"][1:17]
+        with closing(sqlite3.connect(embedded.directory / "data/veilway.sqlite")) as database:
+            database.execute("PRAGMA foreign_keys = ON")
+            assert database.execute("DELETE FROM entries WHERE id = ?", [entry]).rowcount
+            database.commit()
+        assert phone.refusal("multiply", phone.requests["multiply"]) == "void-link"
 
 
 @by_ot

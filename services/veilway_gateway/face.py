@@ -50,7 +50,8 @@ def get_model(
     calibrations = platform.store.calibrations
     compiled = calibrations.get(device.tenant, model).compile(model)
     if to and calibrations.policy(device.tenant).protocol == "ot":
-        offer = compiled.offer_ot(envelope_secret(platform.master) if to == "attest" else None)
+        secret = envelope_secret(platform.master, device.tenant) if to == "attest" else None
+        offer = compiled.offer_ot(secret)
     else:
         offer = compiled.dump()
     return Response(offer, media_type=jobs.BINARY, headers={"Cache-Control": "no-store"})

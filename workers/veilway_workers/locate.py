@@ -184,7 +184,7 @@ class _VenueWork:
         with work.platform.store.ledger.transaction(job.device) as transaction:
             spent = transaction.find(step.entry, self._binding(_Mode.TILED))
             claim = transaction.claim(job, spent, steps.RELEASE.name)
-            link = links.close(transaction, step.transfer, job.digest)
+            link = links.close(transaction, step.transfer, claim)
             following = self._next_ticket(transaction, spent, is_new=claim.is_first)
             if claim.is_first:
                 # All of a venue's fixes wait for its one counter, so that is locked last.

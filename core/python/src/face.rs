@@ -1,6 +1,7 @@
 //! Models, and the platform's side of `face`.
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use veilway_protocols::face::messages::{Offer, PaddedVerdict, Request, Step, Verdict};
 use veilway_protocols::face::platform::{self, Enrolled};
 use veilway_protocols::face::{self, Profile, Protocol, ot};
@@ -92,9 +93,15 @@ impl Enrolment {
         compute_alone(py, || self.0.check(values))
     }
 
-    fn attested_seed(&self, py: Python, grant: EntryId, platform: Seed) -> PyResult<Option<Seed>> {
+    fn attested_seed(
+        &self,
+        py: Python,
+        user: &str,
+        grant: EntryId,
+        platform: Seed,
+    ) -> PyResult<Option<Seed>> {
         let seed = compute(py, || {
-            ot::enrolment::attested_seed(&self.0, grant, &platform)
+            ot::enrolment::attested_seed(&self.0, (user, grant), &platform)
         })?;
         Ok(seed.map(|seed| *seed))
     }
@@ -233,7 +240,7 @@ pub fn is_by_ot(key: &[u8]) -> bool {
 #[pyclass(frozen)]
 pub struct StoredTemplate {
     key: Vec<u8>,
-    content: Vec<u8>,
+    content: PyBackedBytes,
     values: usize,
 }
 
@@ -241,7 +248,7 @@ pub struct StoredTemplate {
 impl StoredTemplate {
     #[new]
     #[pyo3(signature = (*, key, content, values))]
-    fn new(key: Vec<u8>, content: Vec<u8>, values: usize) -> Self {
+    fn new(key: Vec<u8>, content: PyBackedBytes, values: usize) -> Self {
         Self {
             key,
             content,
@@ -369,7 +376,7 @@ pub fn answer_compare(
         Step::Compare {
             entry,
             continuation,
-            length_proof,
+            cross_terms,
             transfer,
         } => {
             let transfer = (&link.0, &transfer);
@@ -378,7 +385,7 @@ pub fn answer_compare(
                 threshold,
                 transfer,
                 continuation,
-                length_proof,
+                cross_terms,
             )
         }
         _ => Err(Error::Malformed),

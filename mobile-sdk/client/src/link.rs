@@ -67,10 +67,14 @@ impl<'a> HeldLink<'a> {
 
 /// Waits until no other call is using the link.
 pub(crate) async fn turn(platform: &Platform) -> Result<Turn> {
-    let (client, cause) = (&platform.client, "another call is using the device's link");
+    wait_for_lock(platform, LOCK, "another call is using the device's link").await
+}
+
+pub(crate) async fn wait_for_lock(platform: &Platform, name: &str, cause: &str) -> Result<Turn> {
+    let client = &platform.client;
     let deadline = client.now() + platform.connection().timing.patience;
     loop {
-        if let Some(turn) = store(platform).try_lock(LOCK)? {
+        if let Some(turn) = store(platform).try_lock(name)? {
             return Ok(turn);
         }
         if client.now() >= deadline {

@@ -60,7 +60,9 @@ class Policy(Input):
         pattern=r"^[0-9a-fA-F]{64}$",
         description="An Ed25519 public key, in hex. If set, it must have signed each new template.",
     )
-    protocol: Protocol = Field("ot", description="That of each new template, if its SDK knows it")
+    protocol: Protocol = Field(
+        "ot", description="That of new templates. If it is not given, it stays."
+    )
 
     @model_validator(mode="after")
     def _is_in_order(self) -> Self:

@@ -43,7 +43,7 @@ def claim(
 
 def share_seed(grant: Entry) -> bytes:
     """What the platform's share follows from. The random terms are pruned with the grant, so that
-    not even the master key brings a deleted template back."""
+    its id and the master key do not give the seed."""
     return grant.secret(f"face share {grant.terms.hex()}")
 
 

@@ -27,7 +27,7 @@ _SAME = "number = :number AND request = :request"
 _CLOSE = Statement(f"""
     UPDATE links SET passed = passed AND {_SAME}, number = :number, request = :request
     WHERE id = :id AND EXISTS (SELECT 1 FROM entries WHERE {LIVE})
-    AND ({_SAME} OR passed AND :number - number BETWEEN 1 AND {_MAX_GAP})
+    AND ({_SAME} AND :is_repeat OR passed AND :number - number BETWEEN 1 AND {_MAX_GAP})
     RETURNING keys_number, sealed_keys
 """)
 _REOPEN = Statement(f"""
@@ -68,9 +68,10 @@ class ClosedLink:
         _REOPEN.run(connection, {**row, "sealed_keys": sealed_keys})
 
 
-def close(transaction: Transaction, transfer: link.Transfer, request: bytes) -> ClosedLink:
-    """Lets a new transfer in on an open link, or the last again. `request` is its job's hash."""
-    values = {"number": transfer.number, "request": request}
+def close(transaction: Transaction, transfer: link.Transfer, claim: Claim) -> ClosedLink:
+    """Lets a new transfer in on an open link, or the last again for the claim that it had."""
+    request = claim.request
+    values = {"number": transfer.number, "request": request, "is_repeat": not claim.is_first}
     live = transaction.live(transfer.link, BINDING)
     row = _CLOSE.run(transaction.connection, {**live, **values}).first()
     if row is None:

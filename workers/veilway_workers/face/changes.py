@@ -23,15 +23,15 @@ def share(work: Work, user: str, step: face.Step.Share) -> bytes:
     template = _checked(work, user, step.enrolment)
     with store.ledger.transaction(job.device) as transaction:
         claim = grants.claim(transaction, job, step.grant, user, "enrol", step=job.step)
-        link = links.close(transaction, step.transfer, job.digest)
+        link = links.close(transaction, step.transfer, claim)
     seed = grants.share_seed(work.settle_before_reply(claim))
     return face.answer_share(job.body, seed, template.size, work.use_link(link))
 
 
 def confirm(work: Work, user: str, step: face.Step.Confirm) -> bytes:
     template = _checked(work, user, step.enrolment)
-    attested = step.enrolment.attested_seed(step.grant, envelope_secret(work.platform.master))
-    if attested:
+    secret = envelope_secret(work.platform.master, work.job.device.tenant)
+    if attested := step.enrolment.attested_seed(user, step.grant, secret):
         return _put(work, step.grant, user, template, lambda _: attested)
     return _put(work, step.grant, user, template, grants.share_seed, after=steps.SHARE.name)
 

@@ -30,7 +30,7 @@ def multiply(work: Work, user: str, step: face.Step.Multiply) -> bytes:
     policy = store.calibrations.policy(job.device.tenant)
     with store.ledger.transaction(job.device) as transaction:
         claim = _issue(work, transaction, enrolled, policy, step.nonce)
-        link = links.close(transaction, step.transfer, job.digest)
+        link = links.close(transaction, step.transfer, claim)
     entry = work.settle_before_reply(claim)
     template, keys = store.templates.stored(enrolled), work.use_link(link)
     return face.answer_multiply(job.body, template, entry.id, entry.secret(KIND), keys)
@@ -42,7 +42,7 @@ def compare(work: Work, user: str, step: face.Step.Compare) -> bytes:
     with store.ledger.transaction(job.device) as transaction:
         entry = transaction.find(step.entry, _binding(enrolled), after=steps.MULTIPLY.name)
         claim = transaction.claim(job, entry, job.step)
-        link = links.close(transaction, step.transfer, job.digest)
+        link = links.close(transaction, step.transfer, claim)
     secret = work.settle_before_reply(claim).secret(KIND)
     return face.answer_compare(job.body, secret, enrolled.threshold, work.use_link(link))
 

@@ -49,12 +49,12 @@ impl Platform {
             }
             Step::Compare {
                 continuation,
-                length_proof,
+                cross_terms,
                 transfer,
                 ..
             } => {
                 let transfer = (&self.next_keys()?, &transfer);
-                platform::compare(ENTRY, 1_000, transfer, continuation, length_proof)
+                platform::compare(ENTRY, 1_000, transfer, continuation, cross_terms)
             }
             Step::Decide {
                 continuation,

@@ -53,7 +53,7 @@ impl Invitation {
     ) -> Result<Attestation> {
         Ok(match self {
             Self::Ot(invitation) => {
-                let mut attestation = invitation.attestation(embedding, seed)?;
+                let mut attestation = invitation.attestation(embedding, user, seed)?;
                 attestation.enrolment = attestation.enrolment.attest(user, signing_key)?;
                 Attestation::Ot(attestation)
             }

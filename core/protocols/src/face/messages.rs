@@ -110,11 +110,11 @@ pub enum Step<'a> {
         entry: EntryId,
         #[serde(with = "serde_bytes")]
         continuation: &'a [u8],
-        length_proof: [[u8; 8]; 2],
+        cross_terms: [u8; 8],
         #[serde(borrow)]
         transfer: Transfer<'a>,
     },
-    /// The hash of the circuit's output and of the score's MAC. Gets [`PaddedVerdict`].
+    /// The hash of the circuit's output, the score's MAC and the proof of length. Gets [`PaddedVerdict`].
     Decide {
         entry: EntryId,
         #[serde(with = "serde_bytes")]

@@ -14,19 +14,11 @@ const STALE_CALIBRATION: &str = "stale-calibration";
 
 impl Session {
     pub async fn enrol(&self, embedding: &[f64], grant: EntryId) -> Result<()> {
-        let attempt = || async {
-            let Offer { model, by_ot } = self.offer("enrol").await?;
-            // A bad embedding is refused before a key or a link is made.
-            model.encode(embedding).map_err(Error::invalid_input)?;
-            if by_ot.is_some() {
-                return self.share(&model, embedding, grant).await;
-            }
-            let enrolment = (self.jl_cf_invitation(model)?).enrolment(embedding, &random())?;
-            self.store(enrolment, grant).await
-        };
-        match attempt().await {
+        let _turn = self.turn_to_change().await?;
+        let mut unclaimed = Some(grant);
+        match self.try_to_enrol(embedding, &mut unclaimed).await {
             Err(error) if error.is_refusal(STALE_CALIBRATION) || error.is_refusal(link::VOID) => {
-                attempt().await
+                self.try_to_enrol(embedding, &mut unclaimed).await
             }
             result => result,
         }
@@ -44,6 +36,7 @@ impl Session {
     }
 
     pub async fn enrol_attested(&self, attestation: Attestation, grant: EntryId) -> Result<()> {
+        let _turn = self.turn_to_change().await?;
         let foreign = || Error::InvalidInput("the attestation answers another request".into());
         match attestation {
             Attestation::Ot(attestation) => {
@@ -69,11 +62,24 @@ impl Session {
         Ok(Offer::from_bytes(&bytes)?)
     }
 
-    async fn share(&self, model: &Model, embedding: &[f64], grant: EntryId) -> Result<()> {
+    /// A grant answers one `share`, so after that, another try takes a new one.
+    async fn try_to_enrol(&self, embedding: &[f64], unclaimed: &mut Option<EntryId>) -> Result<()> {
+        let grant = match *unclaimed {
+            Some(grant) => grant,
+            None => self.grant("enrol").await?,
+        };
+        let Offer { model, by_ot } = self.offer("enrol").await?;
+        // A bad embedding is refused before a key or a link is made.
+        model.encode(embedding).map_err(Error::invalid_input)?;
+        if by_ot.is_none() {
+            let enrolment = (self.jl_cf_invitation(model)?).enrolment(embedding, &random())?;
+            return self.store(enrolment, grant).await;
+        }
         let (key, user) = (self.keyring.ot_key_or_new()?, self.face.user.as_str());
         let start =
-            |link: &mut _| Sharing::new((&key, model), (user, grant), embedding, link, &random());
+            |link: &mut _| Sharing::new((&key, &model), (user, grant), embedding, link, &random());
         let (state, reply) = self.step_on_link("share", start).await?;
+        *unclaimed = None;
         let (enrolment, template) = state.finish(&reply)?;
         self.confirm(enrolment, &template, grant).await
     }
@@ -84,11 +90,9 @@ impl Session {
         template: &DeviceTemplate,
         grant: EntryId,
     ) -> Result<()> {
-        // Enrolments take turns, or one could remove the share that the other is confirming.
-        let _turn = link::turn(&self.platform).await?;
-        self.keyring.add_share(template)?;
+        let unconfirmed = self.keyring.add_share(template)?;
         (self.change("confirm", Step::Confirm { grant, enrolment })).await?;
-        self.keyring.keep_only_share(template)
+        self.keyring.confirm_share(&unconfirmed, template)
     }
 
     fn jl_cf_invitation(&self, model: Model) -> Result<face::Invitation> {

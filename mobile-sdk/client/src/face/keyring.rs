@@ -4,6 +4,8 @@
 //! It is written before its enrolment is sent, so a lost reply leaves the device able to log in
 //! whichever way it went. No file tells anything of a face.
 
+use std::time::UNIX_EPOCH;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use veilway_joye_libert::SecretKey;
@@ -12,12 +14,18 @@ use veilway_protocols::face::ot::{DeviceKey, DeviceTemplate};
 use zeroize::Zeroizing;
 
 use crate::store::Store;
-use crate::{Client, Error, Result, file_name, random};
+use crate::{Client, Error, Result, file_name, random, random_name};
 
 const JL_CF_KEY: &str = "key";
 const MODEL: &str = "model-";
 const OT_KEY: &str = "ot-key";
-const SHARE: &str = "share-";
+/// The last that the platform has confirmed.
+const SHARE: &str = "share";
+/// Each is named by the Unix time after which its confirmation can no longer arrive.
+const UNCONFIRMED: &str = "unconfirmed-";
+
+/// A grant lasts for half as long.
+const CONFIRMATION_SECONDS: u64 = 600;
 
 pub(super) struct Keyring {
     client: Client,
@@ -50,34 +58,44 @@ impl Keyring {
     }
 
     pub fn add_model(&self, model: &Model) -> Result<()> {
-        let file = file_of(MODEL, &model.digest());
+        let file = model_file(&model.digest());
         self.store().write(&self.path(&file), model)
     }
 
-    /// Nothing can make a share again, so it must outlast a power cut.
-    pub fn add_share(&self, template: &DeviceTemplate) -> Result<()> {
-        let file = file_of(SHARE, &template.profile);
-        self.store().write_durably(&self.path(&file), template)
+    /// Returns its file. Nothing can make a share again, so it must outlast a power cut.
+    pub fn add_share(&self, template: &DeviceTemplate) -> Result<String> {
+        let deadline = unix_time() + CONFIRMATION_SECONDS;
+        let file = format!("{UNCONFIRMED}{deadline}-{}", random_name());
+        self.store().write_durably(&self.path(&file), template)?;
+        Ok(file)
     }
 
     pub fn models(&self) -> Result<Vec<Model>> {
         self.read_all(MODEL)
     }
 
+    /// The likeliest first.
     pub fn shares(&self) -> Result<Vec<DeviceTemplate>> {
-        self.read_all(SHARE)
+        let mut shares = self.read_all(SHARE)?;
+        shares.extend(self.read_all(UNCONFIRMED)?);
+        Ok(shares)
     }
 
     pub fn keep_only_model(&self, digest: &[u8; 32]) -> Result<()> {
-        self.keep_only(&[JL_CF_KEY, &file_of(MODEL, digest)])
+        self.keep_only(|file| file == JL_CF_KEY || file == model_file(digest))
     }
 
-    pub fn keep_only_share(&self, template: &DeviceTemplate) -> Result<()> {
-        self.keep_only(&[OT_KEY, &file_of(SHARE, &template.profile)])
+    /// Other shares go, unless a late confirmation could yet put their template in place.
+    pub fn confirm_share(&self, unconfirmed: &str, template: &DeviceTemplate) -> Result<()> {
+        self.store().write_durably(&self.path(SHARE), template)?;
+        let is_awaited = |file: &str| deadline(file).is_some_and(|time| time > unix_time());
+        self.keep_only(|file| {
+            [OT_KEY, SHARE].contains(&file) || file != unconfirmed && is_awaited(file)
+        })
     }
 
     pub fn erase(&self) -> Result<()> {
-        self.keep_only(&[])
+        self.keep_only(|_| false)
     }
 
     /// Callers that race get the same.
@@ -101,9 +119,9 @@ impl Keyring {
         files.iter().filter_map(read).collect()
     }
 
-    fn keep_only(&self, wanted: &[&str]) -> Result<()> {
+    fn keep_only(&self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
         for file in self.store().list(&self.directory)? {
-            if !wanted.contains(&file.as_str()) {
+            if !is_wanted(&file) {
                 self.store().remove(&self.path(&file))?;
             }
         }
@@ -123,6 +141,15 @@ fn jl_cf_key(bytes: &[u8]) -> Result<SecretKey> {
     SecretKey::from_bytes(bytes).map_err(|error| Error::State(error.to_string()))
 }
 
-fn file_of(prefix: &str, digest: &[u8; 32]) -> String {
-    format!("{prefix}{}", hex::encode(digest))
+fn model_file(digest: &[u8; 32]) -> String {
+    format!("{MODEL}{}", hex::encode(digest))
+}
+
+fn deadline(file: &str) -> Option<u64> {
+    let (time, _) = file.strip_prefix(UNCONFIRMED)?.split_once('-')?;
+    time.parse().ok()
+}
+
+fn unix_time() -> u64 {
+    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }

@@ -91,6 +91,7 @@ impl Face {
     pub fn delete(&self) -> Operation<()> {
         self.start(|session| async move {
             let grant = session.grant("delete").await?;
+            let _turn = session.turn_to_change().await?;
             session.change("delete", Step::Delete { grant }).await?;
             session.keyring.erase()
         })

@@ -8,6 +8,7 @@ use super::Face;
 use super::keyring::Keyring;
 use crate::http::Platform;
 use crate::link::{self, HeldLink};
+use crate::store::Turn;
 use crate::{Error, Outcome, Result};
 
 pub(super) struct Session {
@@ -27,6 +28,16 @@ impl Session {
         };
         hex::FromHex::from_hex(text.trim())
             .map_err(|_| Error::InvalidInput("a grant is 32 hexadecimal digits".into()))
+    }
+
+    /// Changes take turns, or one could remove the files that another has just written.
+    pub async fn turn_to_change(&self) -> Result<Turn> {
+        link::wait_for_lock(
+            &self.platform,
+            "face-lock",
+            "another call is changing a face",
+        )
+        .await
     }
 
     pub async fn change(&self, name: &str, step: Step<'_>) -> Result<()> {

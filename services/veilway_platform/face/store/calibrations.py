@@ -62,11 +62,13 @@ class Calibrations:
         )
 
     def set_policy(self, tenant: str, policy: Policy) -> Policy:
-        values = {"policy": policy.model_dump(exclude={"protocol"}), "protocol": policy.protocol}
+        """One that names no protocol leaves that as it is, since release 1's programs cannot."""
+        values = {"policy": policy.model_dump(exclude={"protocol"})}
+        values |= policy.model_dump(include={"protocol"}, exclude_unset=True)
         insert = self._database.insert(face_policies).values(tenant=tenant, **values)
         with self._database.write() as connection:
             connection.execute(insert.on_conflict_do_update(index_elements=["tenant"], set_=values))
-        return policy
+        return self.policy(tenant)
 
 
 def _named(tenant: str, name: str) -> ColumnElement[bool]:

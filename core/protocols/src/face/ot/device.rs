@@ -8,7 +8,7 @@ use zeroize::Zeroizing;
 use super::comparison::{CIRCUIT, PLATFORM_BITS};
 use super::share::{Share, expand};
 use super::{
-    DeviceKey, DeviceTemplate, Elements, SLACK_VALUES, byte_bits, elements, evidence, factors,
+    DeviceKey, DeviceTemplate, Elements, Evidence, SLACK_VALUES, byte_bits, elements, factors,
     inner_product, multiply_purpose, purpose, statement,
 };
 use crate::error::require;
@@ -29,8 +29,10 @@ pub struct Multiplying<'a> {
 
 /// What the products have given the device.
 pub(super) struct Sums {
-    /// U and W, which show the squared length of the probe and the slack.
-    pub length_proof: [Element; 2],
+    /// U = ΣM² + M_r. With W, it shows the squared length of the probe and the slack.
+    pub squares: Element,
+    /// W = 2ΣM·x + r, which is uniform whatever the platform has sent.
+    pub cross_terms: Element,
     pub score: Zeroizing<Element>,
     pub mac: Zeroizing<Element>,
 }
@@ -39,7 +41,7 @@ pub(super) struct Sums {
 pub struct Comparing<'a> {
     user: &'a str,
     entry: EntryId,
-    mac: Zeroizing<Element>,
+    sums: Sums,
     keys: ReceiverKeys,
 }
 
@@ -111,10 +113,6 @@ impl<'a> Multiplying<'a> {
         let products = length_keys.receive_products(&factors, multiplied.length_corrections)?;
         let (padded, mask) = self.numbers.split_at(values + SLACK_VALUES);
         let (products, mask_product) = products.split_at(padded.len());
-        let length_proof = [
-            inner_product(products, products) + mask_product[0],
-            Element::from(2) * inner_product(products, padded) + mask[0],
-        ];
 
         let sum = |keys: ReceiverKeys, corrections, own: &[Element]| -> Result<_> {
             let products = keys.receive_products(&factors[..values], corrections)?;
@@ -122,7 +120,8 @@ impl<'a> Multiplying<'a> {
             Ok(Zeroizing::new(theirs + inner_product(padded, own)))
         };
         Ok(Sums {
-            length_proof,
+            squares: inner_product(products, products) + mask_product[0],
+            cross_terms: Element::from(2) * inner_product(products, padded) + mask[0],
             score: sum(score_keys, multiplied.score_corrections, &self.share.values)?,
             mac: sum(mac_keys, multiplied.mac_corrections, &self.share.macs)?,
         })
@@ -145,14 +144,14 @@ impl<'a> Comparing<'a> {
         let step = Step::Compare {
             entry,
             continuation: multiplied.continuation,
-            length_proof: sums.length_proof.map(Element::to_bytes),
+            cross_terms: sums.cross_terms.to_bytes(),
             transfer: requested.message(),
         };
         let request = request(user, step);
         let state = Self {
             user,
             entry,
-            mac: sums.mac,
+            sums,
             keys: requested.keys,
         };
         (state, request)
@@ -162,21 +161,23 @@ impl<'a> Comparing<'a> {
     pub fn next(self, reply: &[u8]) -> Result<Vec<u8>> {
         let (user, entry, compared): (_, _, Compared) =
             (self.user, self.entry, wire::decode(reply)?);
-        let (label, mac) = self.outputs(&compared)?;
         let step = Step::Decide {
             entry,
             continuation: compared.circuit.continuation,
-            evidence: evidence(label, mac).into(),
+            evidence: self.evidence(&compared)?.hash().into(),
         };
         Ok(request(user, step))
     }
 
-    /// The output label, and σ.
-    pub(super) fn outputs(self, compared: &Compared) -> Result<([u8; 16], Element)> {
+    pub(super) fn evidence(self, compared: &Compared) -> Result<Evidence> {
         let [label_keys, mac_keys] = self.keys.split();
         let label = garbled::evaluate(&CIRCUIT, PLATFORM_BITS, label_keys, &compared.circuit)?;
         let product = mac_keys.receive_products(&[Factor::Element], compared.mac_corrections)?;
-        Ok((label, product[0] - *self.mac))
+        Ok(Evidence {
+            label,
+            mac: product[0] - *self.sums.mac,
+            squares: self.sums.squares,
+        })
     }
 }
 

@@ -128,14 +128,14 @@ pub fn share(
 /// for the one with which it has answered `share` on `grant`.
 pub fn attested_seed(
     enrolment: &Enrolment,
-    grant: EntryId,
+    (user, grant): (&str, EntryId),
     platform: &Seed,
 ) -> Result<Option<Zeroizing<Seed>>> {
     match wire::decode(&enrolment.template)? {
         Origin::Grant(shared_on) if shared_on == grant => Ok(None),
         Origin::Grant(_) => Err(Error::Malformed),
         Origin::Attester(sealed) => {
-            let context = envelope_context("platform", &enrolment.key, &enrolment.digest);
+            let context = envelope_context(Some(user), &enrolment.key, &enrolment.digest);
             let seed = Identity::new(platform).open(&context, &sealed)?;
             wire::decode(&seed).map(Some)
         }
@@ -179,21 +179,27 @@ impl Invitation {
     pub(in crate::face) fn attestation(
         self,
         embedding: &[f64],
+        user: &str,
         seed: &Seed,
     ) -> Result<Attestation> {
         let model = self.model.checked()?;
         let template = model.encode_template(embedding)?;
         let platform_seed = derive(seed, "platform's share");
-        let seal = |owner: &str, key: &[u8], plaintext: Vec<u8>| {
-            let context = envelope_context(owner, &self.key, &model.digest());
+        let seal = |owner: &str, user: Option<&str>, key: &[u8], plaintext: Vec<u8>| {
+            let context = envelope_context(user, &self.key, &model.digest());
             let key = key.try_into().map_err(|_| Error::Malformed)?;
             let plaintext = Zeroizing::new(plaintext);
             envelope::seal(key, &context, &plaintext, &derive(seed, owner)).map(ByteBuf::from)
         };
         let share = wire::encode(&(&model, device_share(&template, &platform_seed)));
-        let sealed_share = seal("device", &self.device_envelope_key, share)?;
+        let sealed_share = seal("device", None, &self.device_envelope_key, share)?;
         let platform_seed = wire::encode(&platform_seed);
-        let sealed_seed = seal("platform", &self.platform_envelope_key, platform_seed)?;
+        let sealed_seed = seal(
+            "platform",
+            Some(user),
+            &self.platform_envelope_key,
+            platform_seed,
+        )?;
         let origin = wire::encode(&Origin::Attester(sealed_seed));
         Ok(Attestation {
             enrolment: Enrolment::new(&model, self.key.into(), origin),
@@ -205,7 +211,7 @@ impl Invitation {
 impl Attestation {
     /// The device's part, if the invitation was made with this key.
     pub fn open(&self, key: &DeviceKey) -> Result<DeviceTemplate> {
-        let context = envelope_context("device", &self.enrolment.key, &self.enrolment.digest);
+        let context = envelope_context(None, &self.enrolment.key, &self.enrolment.digest);
         let opened = key.identity().open(&context, &self.sealed_share)?;
         let (model, share): (Model, Share) = wire::decode(&opened)?;
         let model = model.checked()?;
@@ -231,8 +237,9 @@ fn device_share(template: &Vector, platform_seed: &Seed) -> Share {
     }
 }
 
-fn envelope_context(owner: &str, key: &[u8], model: &[u8; 32]) -> Vec<u8> {
-    wire::encode(&("veilway face 2 share", owner, key, model))
+/// The platform's names the user. A thief could otherwise enrol it as one whose attempts are free.
+fn envelope_context(user: Option<&str>, key: &[u8], model: &[u8; 32]) -> Vec<u8> {
+    wire::encode(&("veilway face 2 share", user, key, model))
 }
 
 fn combine(

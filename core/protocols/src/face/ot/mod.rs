@@ -4,14 +4,15 @@
 //! A login has three steps:
 //!
 //! 1. `multiply`: one OT for each bit of the probe x gives shares of x·β, ⟨x, t⟩ and α·⟨x, t⟩.
-//! 2. `compare`: the device proves from the first that x has its full length. It feeds its share of
-//!    the score to a garbled comparison, and by the same OTs to a product with α.
-//! 3. `decide`: it sends one hash of the output label and of its share of the score's MAC.
+//! 2. `compare`: the device feeds its share of the score to a garbled comparison, and by the same
+//!    OTs to a product with α.
+//! 3. `decide`: it sends one hash of the output label, of its share of the score's MAC, and of a
+//!    proof from x·β that x has its full length.
 //!
 //! # What leaks
 //!
 //! Both sides learn yes or no. The two shares together reveal the template. A platform that
-//! deviates can read part of the probe or the template from each login's replies.
+//! deviates can read k bits of the probe or the template from each login, with 2^k hashes.
 
 mod comparison;
 pub mod device;
@@ -81,8 +82,20 @@ fn statement(who: (&str, &str), profile: &Profile, transfer: &Transfer) -> [u8; 
     )
 }
 
-/// The last message. As it is one hash, a wrong face and a wrong MAC cannot be refused differently.
-fn evidence(label: [u8; 16], mac: Element) -> blake3::Hash {
-    let mut hasher = Zeroizing::new(blake3::Hasher::new_derive_key("veilway face 2 evidence"));
-    hasher.update(&label).update(&mac.to_bytes()).finalize()
+/// What the last message is the hash of. So no two failures can be refused differently, and a
+/// platform that has sent false corrections must search for what they would have told it.
+struct Evidence {
+    label: [u8; 16],
+    /// σ, the device's side of the MAC's check.
+    mac: Element,
+    /// U, its side of the length's.
+    squares: Element,
+}
+
+impl Evidence {
+    fn hash(&self) -> blake3::Hash {
+        let mut hasher = Zeroizing::new(blake3::Hasher::new_derive_key("veilway face 2 evidence"));
+        hasher.update(&self.label).update(&self.mac.to_bytes());
+        hasher.update(&self.squares.to_bytes()).finalize()
+    }
 }

@@ -10,8 +10,7 @@ use zeroize::Zeroizing;
 
 use super::comparison::{CIRCUIT, platform_input};
 use super::share::{Share, expand, pack, unpack};
-use super::{evidence, factors, inner_product, multiply_purpose, purpose, statement};
-use crate::error::require;
+use super::{Evidence, factors, inner_product, multiply_purpose, purpose, statement};
 use crate::face::Profile;
 use crate::face::enrolment::is_signed;
 use crate::face::garbled::Garbled;
@@ -72,22 +71,16 @@ pub fn multiply(
     }))
 }
 
-/// Checks the probe's length, and garbles the comparison of the score with `threshold`.
+/// Garbles the comparison of the score with `threshold`, and works out what a yes must hash to.
 pub fn compare(
     (entry, secret): (EntryId, &Seed),
     threshold: u16,
     (link, transfer): (&LinkKeys, &Transfer),
     continuation: &[u8],
-    length_proof: [[u8; Element::BYTES]; 2],
+    cross_terms: [u8; Element::BYTES],
 ) -> Result<Vec<u8>> {
     let kept = unpack(&sealing::open(&derive(secret, "sums"), continuation)?, 4)?;
     let (squares, score, mac, mac_key) = (kept[0], kept[1], kept[2], kept[3]);
-    let (beta, [u, w]) = (beta(secret), length_proof.map(Element::from_bytes));
-    let expected = u - beta * w + Element::from(SQUARED_LENGTH) * beta * beta;
-    require(squares == expected, || {
-        "the probe does not have its full length".into()
-    })?;
-
     let keys = link.check(purpose(entry, "compare"), Element::BITS, transfer)?;
     let [label_keys, mac_keys] = keys.split();
     let input = platform_input(score, threshold);
@@ -95,8 +88,13 @@ pub fn compare(
     let mut mac_corrections = Vec::new();
     let pad = mac_keys.send_products(&[(Factor::Element, mac_key)], &mut mac_corrections);
 
-    let [_, yes] = *garbled.outputs;
-    let accepted = Zeroizing::new(evidence(yes.to_bytes(), pad[0] - mac_key * score + mac));
+    let (beta, [_, yes]) = (beta(secret), *garbled.outputs);
+    let evidence = Evidence {
+        label: yes.to_bytes(),
+        mac: pad[0] - mac_key * score + mac,
+        squares: squares + beta * (Element::from_bytes(cross_terms) - beta * SQUARED_LENGTH.into()),
+    };
+    let accepted = Zeroizing::new(evidence.hash());
     let continuation = sealing::seal(&derive(secret, "evidence"), accepted.as_bytes());
     Ok(wire::encode(&Compared {
         circuit: garbled.message(&continuation),
@@ -104,8 +102,8 @@ pub fn compare(
     }))
 }
 
-/// Whether the label means yes and the MAC holds. A thief who learned which of the two had failed
-/// could shift the score, and search.
+/// Whether the label means yes, the MAC holds and the probe had its full length. A thief who
+/// learned which had failed could shift the score, and search.
 pub fn decide(secret: &Seed, continuation: &[u8], evidence: [u8; 32]) -> Result<bool> {
     let accepted = sealing::open(&derive(secret, "evidence"), continuation)?;
     // BLAKE3's digests compare in constant time.

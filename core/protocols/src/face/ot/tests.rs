@@ -42,10 +42,6 @@ fn score(probe: &[i16], template: &[i16]) -> i32 {
     pairs.map(|(&x, &t)| i32::from(x) * i32::from(t)).sum()
 }
 
-fn is_too_long_or_short(outcome: Result<bool>) -> bool {
-    matches!(outcome, Err(Error::Invalid(cause)) if cause.contains("full length"))
-}
-
 /// The platform, with one template and one link.
 struct Platform {
     key: [u8; 32],
@@ -89,18 +85,12 @@ impl Platform {
             }
             Step::Compare {
                 continuation,
-                length_proof,
+                cross_terms,
                 transfer,
                 ..
             } => {
                 let transfer = (&self.link(&transfer), &transfer);
-                platform::compare(
-                    attempt,
-                    self.threshold,
-                    transfer,
-                    continuation,
-                    length_proof,
-                )
+                platform::compare(attempt, self.threshold, transfer, continuation, cross_terms)
             }
             Step::Decide {
                 continuation,
@@ -201,10 +191,10 @@ impl Run {
         let (state, request) = Comparing::new(WHO.0, &multiplied, sums, link, &seed);
         let reply = self.platform.answer(&request)?;
         let compared: Compared = wire::decode(&reply)?;
-        let (mut label, mac) = state.outputs(&compared)?;
-        tricks.label.inspect(|alter| alter(&mut label));
+        let mut evidence = state.evidence(&compared)?;
+        tricks.label.inspect(|alter| alter(&mut evidence.label));
         let (secret, continuation) = ([self.platform.attempts; 32], compared.circuit.continuation);
-        platform::decide(&secret, continuation, evidence(label, mac).into())
+        platform::decide(&secret, continuation, evidence.hash().into())
     }
 }
 
@@ -293,7 +283,7 @@ fn a_shifted_share_fails_even_where_the_score_would_pass() {
 }
 
 #[test]
-fn a_probe_of_another_length_is_refused() {
+fn a_probe_of_another_length_fails() {
     let enrolled = face(128, 0);
     let mut run = Run::new(&enrolled);
     let template = run.template.model.encode_template(&enrolled).unwrap();
@@ -303,7 +293,7 @@ fn a_probe_of_another_length_is_refused() {
         .map(stretched)
         .find(|long| score(long, &template) >= LEAST_SCORE);
     let long = [&long.unwrap()[..], &[0; 4]].concat();
-    assert!(is_too_long_or_short(run.cheat(&long, Tricks::default())));
+    assert_eq!(run.cheat(&long, Tricks::default()), Ok(false));
 
     let owner = run.probe(&enrolled);
     for error in [-1, 1] {
@@ -312,7 +302,7 @@ fn a_probe_of_another_length_is_refused() {
             &slack((16_384 - score(&owner, &owner) + error).abs()),
         ]
         .concat();
-        assert!(is_too_long_or_short(run.cheat(&padded, Tricks::default())));
+        assert_eq!(run.cheat(&padded, Tricks::default()), Ok(false));
     }
 }
 
@@ -326,20 +316,21 @@ fn different_probes_in_different_products_fail() {
         numbers: Some(&owner),
         ..Tricks::default()
     };
-    assert!(is_too_long_or_short(run.cheat(&long, tricks)));
+    assert_eq!(run.cheat(&long, tricks), Ok(false));
 
-    // The OTs and the proof have a true probe, and the device's own products another.
-    let share = &run.template.share;
-    let extra = [&share.values, &share.macs].map(|own| inner_product(&elements(&owner), own));
-    let doubled = |sums: &mut Sums| {
-        *sums.score = *sums.score + extra[0];
-        *sums.mac = *sums.mac + extra[1];
-    };
-    let tricks = Tricks {
-        sums: Some(&doubled),
-        ..Tricks::default()
-    };
-    assert_eq!(run.cheat(&owner, tricks), Ok(false));
+    // The device's own product for the score, or that for its MAC, has the long probe.
+    let (share, extra) = (&run.template.share, elements(&owner));
+    let [score, mac] = [&share.values, &share.macs].map(|own| inner_product(&extra, own));
+    let mixes: [&dyn Fn(&mut Sums); 2] = [&|sums| *sums.score = *sums.score + score, &|sums| {
+        *sums.mac = *sums.mac + mac
+    }];
+    for mix in mixes {
+        let tricks = Tricks {
+            sums: Some(mix),
+            ..Tricks::default()
+        };
+        assert_eq!(run.cheat(&owner, tricks), Ok(false));
+    }
 }
 
 #[test]
@@ -454,10 +445,11 @@ fn an_attesters_shares_open_only_for_their_owners() {
         panic!("the answer has the request's protocol")
     };
     assert!(attested.open(&DeviceKey([8; 32].into())).is_err());
-    let seed = |secret| enrolment::attested_seed(&attested.enrolment, GRANT, secret);
-    assert_eq!(seed(&[8; 32]), Err(Error::BrokenSeal));
+    let seed = |user, secret| enrolment::attested_seed(&attested.enrolment, (user, GRANT), secret);
+    assert_eq!(seed(WHO.0, &[8; 32]), Err(Error::BrokenSeal));
+    assert_eq!(seed("other", &platform_secret), Err(Error::BrokenSeal));
 
-    run.platform.seed = *seed(&platform_secret).unwrap().unwrap();
+    run.platform.seed = *seed(WHO.0, &platform_secret).unwrap().unwrap();
     run.template = attested.open(&run.key).unwrap();
     for (seed, accepted) in [(0, false), (1, true)] {
         assert_eq!(run.log_in(&run.probe(&face(128, seed))), Ok(accepted));
