@@ -13,7 +13,7 @@
       with: {user: user, embedding: $owner, nonce: n-1}
       gives: {accepted: true, nonce: n-1}
       keep: {assertion: assertion}
-    - {do: read_assertion, with: {assertion: $assertion}, gives: {sub: user, nonce: n-1}}
+    - {do: read_assertion, with: {assertion: $assertion}, gives: {sub: user, nonce: n-1, device: "*"}}
 
     - {do: manage, with: {method: PUT, path: /face/policy, body: {free_attempts: 1, back_off_seconds: 600}}}
     - {call: verify, with: {user: user, embedding: $stranger}, gives: {accepted: false, nonce: "*", assertion: null}}
@@ -31,3 +31,15 @@
 
     - {call: delete, with: {user: user}}
     - {call: verify, with: *owner, fails: {kind: NotEnrolled}}
+
+- name: a template by JL-CF, until its user enrols again
+  given: [faces]
+  steps:
+    - {do: manage, with: {method: PUT, path: /face/policy, body: {protocol: jl-cf}}}
+    - {call: enrol, with: &enrolment {user: user, embedding: $enrolled}}
+    - {do: manage, with: {method: PUT, path: /face/policy, body: {protocol: ot}}}
+    - {call: verify, with: *owner, gives: {accepted: true}}
+    - {do: manage, with: &list {method: GET, path: "/face/templates?user=user"}, gives: [{protocol: jl-cf}]}
+    - {call: enrol, with: *enrolment}
+    - {call: verify, with: *owner, gives: {accepted: true}}
+    - {do: manage, with: *list, gives: [{protocol: ot}]}
