@@ -50,7 +50,8 @@ class Trip:
 
     def without_vouchers(self):
         """As if a leg's node were of release 1."""
-        self.client = self.operator.client("new", **relisted(self.operator, rail=UNCERTIFIED))
+        client = self.operator.client("new", **relisted(self.operator, rail=UNCERTIFIED))
+        self.client = client.without_post_quantum()
 
     def invoice(self, legs=(BIKE, RAIL), reference="trip", **options):
         """The total, or the code of the billing provider's refusal."""

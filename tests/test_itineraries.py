@@ -137,6 +137,7 @@ def test_itineraries_that_share_no_request_are_priced_apart(operator, edges):
 
 def test_an_untrusted_deleted_or_old_provider_fails_only_its_own(operator, edges):
     client = operator.client(**relisted(operator, bikes={"certificate": ""}))
+    client = client.without_post_quantum()
     client.providers()
     client.pin_provider("rail", edges["bikes"].published()["signing_key"])
     operator.call("DELETE", "/providers/ferry")

@@ -65,7 +65,7 @@ def test_statements_add_up_to_the_invoices_and_show_the_biller_only_sums(period)
     draw, owed, apps = random.Random(19), Counter(), [period.client]
     # With a provider that seems to be of release 1, an app sends no keys for vouchers.
     old = relisted(period.operator, bikes={"certificate": ""})
-    apps.append(period.operator.client("old", **old))
+    apps.append(period.operator.client("old", **old).without_post_quantum())
     for number in range(12):
         period.client = draw.choice(apps)
         legs = [one | {"minutes": draw.randint(1, 60)} for one in BOTH[: draw.randint(1, 2)]]

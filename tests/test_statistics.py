@@ -81,7 +81,7 @@ class Table:
 
     providers: list
     terms: tasks.RoundTerms
-    worker_key: bytes = WORKER.encryption_key
+    worker_key: bytes = WORKER.x_wing_key
 
     def ask(self, phase, earlier=(), who=None):
         task = tasks.Statistics(self.terms, phase, self.worker_key)
@@ -236,9 +236,9 @@ def test_a_peer_chooses_nothing_of_an_object_but_reduced_residues():
     assert threshold.run("lead", "round", [secret, ciphertext, ciphertext]).objects
 
 
-def test_a_provider_joins_no_round_whose_end_is_not_sealed(table):
-    table.worker_key = b""
-    assert table.ask("commit", who=1) == ["bad-terms"]
+def test_a_provider_joins_no_round_whose_end_is_not_sealed_with_x_wing(table):
+    for table.worker_key in (b"", WORKER.encryption_key):
+        assert table.ask("commit", who=1) == ["bad-terms"]
 
 
 def test_a_provider_refuses_too_few_or_unknown_partners(table):

@@ -3,6 +3,7 @@
 import random
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,7 @@ from veilway_files import InputError
 
 from veilway_edge.link import Link, LinkError
 from veilway_edge.match.answers import answer_match
-from veilway_edge.provider import Loader
+from veilway_edge.provider import Loader, Provider
 from veilway_edge.quote import answers as quote
 from veilway_edge.quote import billing
 from veilway_edge.quote.parcels import WrongKeyError
@@ -38,6 +39,7 @@ class Node:
         self._provider = self._loader.load()
         self._link = Link(self._provider.config)
         self._published: object = None
+        self._is_certified = False
         self._publishing = threading.Lock()
         self._busy: set[int] = set()
         self.stopping = threading.Event()
@@ -80,7 +82,7 @@ class Node:
         try:
             if self._published is (provider := self._provider):
                 # The platform may since have been upgraded or restored, or have reset the keys.
-                self._link.certify(provider.public_keys(), provider.certificate)
+                self._certify(provider)
             else:
                 self._publish()
         except LinkError:
@@ -89,12 +91,18 @@ class Node:
     def _publish(self) -> None:
         with self._publishing:
             if self._published is not (provider := self._provider):
-                if not self._link.certify(provider.public_keys(), provider.certificate):
+                if not self._certify(provider):
                     _log.warning("the keys are listed unsigned until the platform is upgraded")
                 self._link.publish(provider.profile())
                 self._published = provider
                 _CONNECTED.set(1)
                 _log.info("connected")
+
+    def _certify(self, provider: Provider) -> bool:
+        """A platform that has taken a certificate once cannot pass for release 1 again."""
+        if is_taken := self._link.certify(provider.public_keys(), provider.certificate):
+            self._is_certified = True
+        return is_taken
 
     def _serve(self, mailbox: str) -> None:
         pause = 0.0
@@ -137,7 +145,7 @@ class Node:
         self._link.answer(delivery.id, answer)
 
     def _answer(self, delivery: tasks.Delivery) -> tasks.Answer:
-        provider = self._provider
+        provider = replace(self._provider, is_certified=self._is_certified)
         match task := delivery.task:
             case tasks.Price():
                 return quote.answer_price(provider, task, delivery.earlier)

@@ -25,6 +25,8 @@ class Provider:
     """That of the first key."""
     pricer: Pricer
     vectors: dict[str, bytes]
+    is_certified: bool = True
+    """Whether the platform has ever taken its certificate, which one of release 1 cannot."""
 
     @property
     def shares_directory(self) -> Path | None:

@@ -91,7 +91,7 @@ class _Bench:
             system = cryptosystem(request.parameters)
             key = system.parameters.public_key(bytes(32))
         with self._as("providers"):
-            task = tasks.Rate(request.parameters, key, "co2", rates.reply_key)
+            task = tasks.Rate(request.parameters, key, "co2", rates.reply_key, rates.x_wing_key)
             reply = answers_reply(
                 [answer_rate(self._provider, task).parts[0] for _ in "ab"], key=key
             )
@@ -142,7 +142,7 @@ def run() -> Iterator[Figure]:
             yield at_least(
                 f"Quote {name}: times fewer bytes", peer["bytes"] / ours["bytes"], size, sizes
             )
-        yield at_most("Quote without a product: KB at the device", plain["device_bytes"] / 1e3, 100)
+        yield at_most("Quote without a product: KB at the device", plain["device_bytes"] / 1e3, 60)
 
         for scheme in ("ckks", "bfv", "bgv"):
             for name, figures in [

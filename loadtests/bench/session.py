@@ -37,6 +37,8 @@ def run() -> Iterator[Figure]:
         2_060_000,
         f"depth {core['shuffle_depth']:.0f}",
     )
+    basis = f"{ms(core['kem'])} of CPU on both sides"
+    yield at_most("ML-KEM in a greeting: bytes", core["kem_bytes"], None, basis)
     psi, paillier = peers["psi"], 65_536 * peers["entry"]
     yield at_least(
         "OPRF: times less CPU than openmined.psi",

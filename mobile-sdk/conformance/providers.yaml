@@ -97,3 +97,11 @@
     - call: compare_otp
       with: {tables: *tables, response: {legs: [{mode: BUS}]}}
       fails: {kind: InvalidInput, message: "route { gtfsId }"}
+
+- name: an app that requires post-quantum keys of providers
+  given: [providers, old_provider]
+  steps:
+    - {call: quote, with: {legs: *trip, require_post_quantum: true}, gives: *price}
+    - call: quote
+      with: {legs: [*ride, {provider: ferry, plan: ride}], require_post_quantum: true}
+      fails: {kind: Provider, provider: ferry, code: outdated, message: no post-quantum key}

@@ -178,3 +178,18 @@
     - together:
         - {call: product, with: {vector: [1]}, fails: &aborted {kind: Aborted, message: for another invitation}}
         - {by: guest, call: product, with: {vector: [1]}, fails: *aborted}
+
+- name: an app that requires post-quantum keys of its peer
+  steps:
+    - {call: invite_match, with: {length: 1}, keep: *link}
+    - &strict {by: guest, call: invitation, with: {link: $link, require_post_quantum: true}}
+    - together:
+        - {call: product, with: {vector: [1]}, gives: 1}
+        - {by: guest, call: product, with: {vector: [1]}, gives: 1}
+
+    # The host's hello stays at the relay after the host has given up.
+    - {call: invite_match, with: {length: 1, without_post_quantum: true}, keep: *link}
+    - {call: choose, with: {wait: 1}}
+    - {call: product, with: {vector: [1]}, fails: {kind: PeerLeft}}
+    - *strict
+    - {by: guest, call: product, with: {vector: [1]}, fails: {kind: Aborted, message: the host offers no post-quantum key}}

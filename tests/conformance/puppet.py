@@ -78,6 +78,8 @@ class Puppet:
         client = self.device.within(given["within"]) if "within" in given else self.device
         if "without_post_quantum" in given:
             client = client.without_post_quantum()
+        if "require_post_quantum" in given:
+            client = client.require_post_quantum()
         result = self.start(client, call, given, given.get("options", {}))
         if inspect.isawaitable(result):
             result = await asyncio.wait_for(result, given.get("cancel_after"))

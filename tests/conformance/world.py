@@ -11,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from infra.harness.edges import Edge, plans
 from infra.harness.network import Fault, Network
+from infra.harness.operator import bearer
 from infra.reference.face import FaceReference
 from infra.reference.locate import RandomVenue, Reference
 from tests.conformance import site
@@ -109,6 +110,13 @@ class World:
             Edge(self.operator, "rail", plans_json=plans(ride=2.38)),
         ):
             self.values[f"{edge.name}_key"] = edge.in_thread().published()["signing_key"]
+
+    def old_provider(self):
+        """The ferry, as a node of release 1 publishes it."""
+        keys = {"encryption_key": "09" + "00" * 31, "signing_key": "00" * 32}
+        profile = {**keys, "currency": "USD", "digits": 2, "catalogue": {}}
+        token = Edge(self.operator, "ferry").token
+        self.operator.call("PUT", "/edge/profile", profile, bearer(token))
 
     def card(self):
         self._card = self.operator.enter_context(simulated_card())

@@ -3,12 +3,13 @@
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 import veilway
 
 from infra.harness.edges import Edge
-from infra.harness.operator import Operator
+from infra.harness.operator import Operator, metric_at
 from infra.reference.locate import RandomVenue
 from infra.stack.process import wait_until
 from tests.release import releases
@@ -93,20 +94,54 @@ def test_an_old_apps_invoice_is_settled_with_the_nodes_that_are_new(operator, bi
     assert ("1.10 USD was billed and is in no statement" in said) == (bikes is OLD)
 
 
-def test_an_old_and_a_new_app_hold_sessions(operator):
-    guest, host = OLD.app(operator, "guest"), operator.client("host")
+def invite(host, invitation):
+    """The host's later expressions find the session as `client.session`."""
+    return host(f"setattr(client, 'session', client.{invitation}) or client.session.link")
+
+
+@pytest.mark.parametrize("sides", [(NEW, OLD), (OLD, NEW)], ids=["old guest", "old host"])
+def test_an_old_and_a_new_app_hold_sessions(operator, sides):
+    host, guest = sides[0].app(operator, "host"), sides[1].app(operator, "guest")
     numbers = ["+12025550101", "+12025550102", "+12025550103"]
     books = numbers[:2], numbers[1:], numbers[1:2]
     cases = [
-        (host.invite_match(3), "product", [1, 1, 0], [0, 1, 1], 1),
-        (host.invite_contacts(limit=4), "common_numbers", *books),
-        (host.invite_contacts(limit=4, by_circuit=True), "common_numbers", *books),
+        ("invite_match(3)", "product", [1, 1, 0], [0, 1, 1], 1),
+        ("invite_contacts(limit=4)", "common_numbers", *books),
+        ("invite_contacts(limit=4, by_circuit=True)", "common_numbers", *books),
     ]
     with ThreadPoolExecutor(1) as pool:
-        for session, call, ours, theirs, expected in cases:
-            hosted = pool.submit(getattr(session, call), ours)
-            result = guest(f"client.invitation(link).{call}(own)", link=session.link, own=theirs)
+        for invitation, call, ours, theirs, expected in cases:
+            link = invite(host, invitation)
+            hosted = pool.submit(host, f"client.session.{call}(own)", own=ours)
+            result = guest(f"client.invitation(link).{call}(own)", link=link, own=theirs)
             assert result == hosted.result() == expected
+
+
+def test_an_app_that_requires_post_quantum_keys_refuses_an_old_node_and_an_old_peer(operator):
+    OLD.node(operator, "bikes", 1)
+    NEW.node(operator, "rail", 2)
+    strict = operator.client().require_post_quantum()
+    with pytest.raises(veilway.ProviderError, match=r"bikes: .* no post-quantum key"):
+        strict.quote(LEGS)
+    assert strict.quote(LEGS[1:]).total == Decimal("2.20")
+
+    link = invite(host := OLD.app(operator, "host"), "invite_match(1)")
+    # Its hello stays at the relay after it has given up.
+    alone = host("setattr(client.session, 'wait', 1) or client.session.product([1])")
+    assert isinstance(alone, veilway.PeerLeftError)
+    with pytest.raises(veilway.AbortedError, match="the host offers no post-quantum key"):
+        strict.invitation(link).product([1])
+
+
+def test_an_app_that_listed_an_old_node_follows_its_upgrade(operator):
+    bikes, client = OLD.node(operator, "bikes", 1), operator.client()
+    assert client.quote(LEGS[:1]).total == Decimal("1.10")
+    bikes.process.stop()
+    bikes.in_process(NEW.program)
+    wait_until(lambda: bikes.published()["certificate"], "its certificate")
+    for _ in range(2):
+        assert client.quote(LEGS[:1]).total == Decimal("1.10")
+    assert metric_at(bikes.metrics_port, "veilway_edge_downgrades_total") == 1
 
 
 def test_old_and_new_nodes_pool_statistics(operator):

@@ -106,7 +106,7 @@ def _plan_rates(work: Work, parameters: Parameters, step: quote.Step.Rates) -> P
 
     entry = _issue(work, parameters, terms=step.measure.encode())
     key = parameters.public_key(entry.secret(KIND))
-    task = tasks.Rate(parameters.name, key, step.measure, step.reply_key)
+    task = tasks.Rate(parameters.name, key, step.measure, step.reply_key, step.x_wing_key)
     progress = Progress(entry.id, steps.RATES.name, parameters.name, names)
     return Plan(progress, [task] * len(names), steps.FORWARD.name, gone(providers))
 

@@ -97,7 +97,7 @@ class Session:
             found.expires_at,
             quotas=[_device_quota(work), pair_quota],
             effect=lambda into, _: store.sessions.seat_guest(
-                into, step.session, job.device, step.guest_key
+                into, step.session, job.device, step.guest_key, step.x_wing_key
             ),
         )
         work.settle_before_reply(claim)
@@ -123,7 +123,8 @@ class Session:
         deal = work.settle_before_reply(claim)
         dealer = work.platform.master.derive(_DEALER)
         ready = work.unseal_pack(deal, pack)
-        reply = session.answer_deal(job.body, dealer, deal.id, deal.secret(_TRIPLES), ready)
+        secret = deal.secret(_TRIPLES)
+        reply = session.answer_deal(job.body, found.x_wing_key, dealer, deal.id, secret, ready)
         work.request_refill(step.pack_terms, size=1)
         return reply
 

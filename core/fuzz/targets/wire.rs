@@ -81,7 +81,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = wire::decode::<face::messages::Blinded>(data);
     let _ = wire::decode::<face::messages::CheckedCircuit>(data);
     let _ = wire::decode::<quote::messages::Request>(data);
-    let _ = quote::certificate::lineage(&NODE.address, data);
+    let _ = quote::certificate::check(&NODE.address, data);
+    let _ = quote::certificate::x_wing_key(&NODE.address, data);
+    let _ = NODE.open(b"", data);
+    let _ = session::kem::answer(data, &SECRET);
     let _ = quote::answer(data, &[&SECRET]);
     let _ = wire::decode::<session::messages::Step>(data);
     let _ = wire::decode::<session::messages::Dealt>(data);

@@ -23,6 +23,7 @@ fn a_message_opens_only_at_the_other_side_and_in_its_own_round() {
     let hello = Hello {
         identity_key: [0; 32],
         size: 0,
+        is_post_quantum: true,
     };
     let [(host, to_guest), (guest, to_host)] = [Role::Host, Role::Guest]
         .map(|role| Greeting::new(&invitation(), role, hello, &[role as u8; 32]));
@@ -52,10 +53,26 @@ fn a_deal_serves_only_its_own_order_and_each_seed_its_own_side() {
             inputs: [8; 2],
         },
     };
-    let reply = deal::deal(&dealer, &order, [4; 16], &[5; 32], &[]).unwrap();
+    let keys = [&host, &guest].map(Identity::x_wing_key);
+    let reply = deal::deal(
+        &dealer,
+        &order,
+        keys.each_ref().map(Some),
+        [4; 16],
+        &[5; 32],
+        &[],
+    )
+    .unwrap();
     let certificate = wire::decode::<Dealt>(&reply).unwrap().certificate;
     let accept = |signer: &Identity, order, role, side| {
-        deal::accept(certificate, &signer.address.signing_key, order, role, side)
+        deal::accept(
+            certificate,
+            &signer.address.signing_key,
+            order,
+            role,
+            side,
+            true,
+        )
     };
     assert_ne!(
         accept(&dealer, &order, Role::Host, &host).unwrap(),

@@ -108,6 +108,8 @@ mod _native {
     #[pymodule_export]
     const MAX_HANDOVERS: usize = veilway_protocols::quote::certificate::MAX_HANDOVERS;
     #[pymodule_export]
+    const X_WING_KEY_BYTES: usize = veilway_protocols::envelope::X_WING_KEY_BYTES;
+    #[pymodule_export]
     const PERCENT_SCALE: f64 = veilway_seal::PERCENT_SCALE;
     #[pymodule_export]
     const MAX_ACCESS_POINTS: usize = veilway_protocols::locate::MAX_ACCESS_POINTS;

@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
+use veilway_protocols::envelope::{Recipient, XWingKey};
 use veilway_protocols::quote::messages::Reply;
 use veilway_protocols::quote::{certificate, provider};
 use veilway_protocols::{EntryId, Seed, envelope, wire};
@@ -52,18 +53,30 @@ pub fn lineage(
         encryption_key,
         signing_key,
     };
-    compute(py, || certificate::lineage(&address, certificate))
+    compute(
+        py,
+        || Ok(certificate::check(&address, certificate)?.lineage),
+    )
 }
 
 #[pyfunction]
 pub fn seal_to(
     py: Python,
-    key: [u8; 32],
+    x_wing_key: &[u8],
     context: &[u8],
     plaintext: &[u8],
     seed: Seed,
 ) -> PyResult<Vec<u8>> {
-    compute(py, || envelope::seal(&key, context, plaintext, &seed))
+    compute(py, || {
+        let key = XWingKey::from_bytes(x_wing_key)?;
+        envelope::seal(Recipient::XWing(&key), context, plaintext, &seed)
+    })
+}
+
+/// Python gives no bytes for a party that has no such key.
+pub fn optional_x_wing_key(bytes: &[u8]) -> veilway_protocols::Result<Option<XWingKey>> {
+    let key = (!bytes.is_empty()).then(|| XWingKey::from_bytes(bytes));
+    key.transpose()
 }
 
 #[pyclass(frozen)]
@@ -79,6 +92,11 @@ impl NodeKey {
     #[getter]
     fn encryption_key(&self) -> [u8; 32] {
         self.0.identity.address.encryption_key
+    }
+
+    #[getter]
+    fn x_wing_key(&self) -> Vec<u8> {
+        self.0.identity.x_wing_key().as_bytes().into()
     }
 
     #[getter]
@@ -141,8 +159,10 @@ impl NodeKey {
     ) -> PyResult<Vec<u8>> {
         let key = (parameters.0, &task.key[..]);
         compute(py, || {
+            let x_wing_key = optional_x_wing_key(&task.x_wing_key)?;
+            let reply_keys = (&task.reply_key, x_wing_key.as_ref());
             self.0
-                .seal_rate(key, &task.measure, &task.reply_key, rate, &seed)
+                .seal_rate(key, &task.measure, reply_keys, rate, &seed)
         })
     }
 }
@@ -153,4 +173,5 @@ struct RateTask {
     key: PyBackedBytes,
     measure: String,
     reply_key: [u8; 32],
+    x_wing_key: PyBackedBytes,
 }

@@ -45,6 +45,8 @@ pub enum QuoteStep {
         measure: String,
         providers: Vec<String>,
         reply_key: [u8; 32],
+        /// Empty if the device gave none.
+        x_wing_key: Vec<u8>,
     },
     Report {
         entry: EntryId,
@@ -93,6 +95,18 @@ impl QuoteRequest {
                 measure,
                 providers,
                 reply_key,
+                x_wing_key: Vec::new(),
+            },
+            Step::XWingRates {
+                measure,
+                providers,
+                reply_key,
+                x_wing_key,
+            } => QuoteStep::Rates {
+                measure,
+                providers,
+                reply_key,
+                x_wing_key: x_wing_key.as_bytes().into(),
             },
             Step::Report { entry, sum } => QuoteStep::Report {
                 entry,

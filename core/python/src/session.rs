@@ -7,6 +7,7 @@ use veilway_protocols::session::deal::{self, Plan};
 use veilway_protocols::session::messages::{Admitted, Step};
 use veilway_protocols::{EntryId, Error, Seed, wire};
 
+use crate::providers::optional_x_wing_key;
 use crate::{compute, refusal};
 
 /// What the platform must know of a step before it is answered.
@@ -17,6 +18,8 @@ pub enum SessionStep {
     Join {
         session: EntryId,
         guest_key: [u8; 32],
+        /// Empty if the guest gave none.
+        x_wing_key: Vec<u8>,
     },
     Deal {
         session: EntryId,
@@ -54,8 +57,18 @@ impl SessionRequest {
             } => SessionStep::Join {
                 session,
                 guest_key: identity_key,
+                x_wing_key: Vec::new(),
             },
-            Step::Deal(order) => {
+            Step::XWingJoin {
+                session,
+                identity_key,
+                x_wing_key,
+            } => SessionStep::Join {
+                session,
+                guest_key: identity_key,
+                x_wing_key: x_wing_key.as_bytes().into(),
+            },
+            Step::Deal(order) | Step::XWingDeal { order, .. } => {
                 deal::check(&order.plan).map_err(refusal)?;
                 let [_host_key, guest_key] = order.keys;
                 SessionStep::Deal {
@@ -97,14 +110,21 @@ pub fn admit(session: EntryId, ticket: String, dealer: Seed) -> Vec<u8> {
 pub fn answer_deal(
     py: Python,
     request: &[u8],
+    guest_x_wing_key: &[u8],
     dealer: Seed,
     entry: EntryId,
     secret: Seed,
     ready: &[u8],
 ) -> PyResult<Vec<u8>> {
-    compute(py, || match wire::decode(request)? {
-        Step::Deal(order) => deal::deal(&Identity::new(&dealer), &order, entry, &secret, ready),
-        _ => Err(Error::Malformed),
+    compute(py, || {
+        let (order, hosts) = match wire::decode(request)? {
+            Step::Deal(order) => (order, None),
+            Step::XWingDeal { order, x_wing_key } => (order, Some(x_wing_key)),
+            _ => return Err(Error::Malformed),
+        };
+        let guests = optional_x_wing_key(guest_x_wing_key)?;
+        let keys = [hosts.as_ref(), guests.as_ref()];
+        deal::deal(&Identity::new(&dealer), &order, keys, entry, &secret, ready)
     })
 }
 

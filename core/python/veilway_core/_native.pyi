@@ -238,6 +238,7 @@ SLOTS: int
 MAX_ITINERARIES: int
 MAX_LEGS: int
 MAX_HANDOVERS: int
+X_WING_KEY_BYTES: int
 PERCENT_SCALE: float
 
 class Purpose:
@@ -287,6 +288,7 @@ class QuoteStep:
         measure: str
         providers: list[str]
         reply_key: bytes
+        x_wing_key: bytes
 
     @final
     class Report:
@@ -300,6 +302,7 @@ class QuoteRequest:
 
 class NodeKey:
     encryption_key: bytes
+    x_wing_key: bytes
     signing_key: bytes
     def __init__(self, seed: bytes) -> None: ...
     def sign(self, context: bytes, message: bytes) -> bytes: ...
@@ -315,7 +318,7 @@ class NodeKey:
 def answers_reply(answers: list[bytes], entry: bytes = ..., key: bytes = ...) -> bytes: ...
 def failure_reply(provider: str, cause: str, note: bytes) -> bytes: ...
 def seal_note(reply_key: bytes, json: bytes) -> bytes: ...
-def seal_to(key: bytes, context: bytes, plaintext: bytes, seed: bytes) -> bytes: ...
+def seal_to(x_wing_key: bytes, context: bytes, plaintext: bytes, seed: bytes) -> bytes: ...
 def discount_slot(itineraries: int) -> int: ...
 def vouch(
     parameters: Parameters, checksum_key: bytes, sealing_key: bytes, ciphertext: bytes
@@ -334,6 +337,7 @@ class SessionStep:
     class Join:
         session: bytes
         guest_key: bytes
+        x_wing_key: bytes
 
     @final
     class Deal:
@@ -365,7 +369,12 @@ class SessionRequest:
 
 def admit(session: bytes, ticket: str, dealer: bytes) -> bytes: ...
 def answer_deal(
-    request: bytes, dealer: bytes, entry: bytes, secret: bytes, ready: bytes
+    request: bytes,
+    guest_x_wing_key: bytes,
+    dealer: bytes,
+    entry: bytes,
+    secret: bytes,
+    ready: bytes,
 ) -> bytes: ...
 def corrections(terms: bytes, secret: bytes, piece: int) -> bytes: ...
 def answer_match(vector: bytes, query: bytes, seed: bytes) -> bytes: ...

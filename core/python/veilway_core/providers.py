@@ -2,6 +2,7 @@
 
 from veilway_core._native import (
     MAX_HANDOVERS,
+    X_WING_KEY_BYTES,
     NodeKey,
     answers_reply,
     failure_reply,
@@ -13,6 +14,7 @@ from veilway_core._native import (
 
 __all__ = [
     "MAX_HANDOVERS",
+    "X_WING_KEY_BYTES",
     "NodeKey",
     "answers_reply",
     "failure_reply",

@@ -46,6 +46,8 @@ class Rate(msgspec.Struct, tag="Rate"):
     key: bytes
     measure: str
     reply_key: bytes
+    x_wing_key: bytes = b""
+    """What the rate is sealed to in place of `reply_key`, unless the app is of release 1."""
 
 
 class Match(msgspec.Struct, tag="Match"):
@@ -85,7 +87,7 @@ class Statistics(msgspec.Struct, tag="Statistics"):
     terms: RoundTerms
     phase: Phase
     worker_key: bytes = b""
-    """What the partial decryption is sealed to."""
+    """The X-Wing key that the partial decryption is sealed to."""
 
 
 Task = Price | BillingKey | Bill | Rate | Match | Statistics

@@ -42,7 +42,7 @@ def answer_price(provider: Provider, task: Price, earlier: list[bytes]) -> Answe
     _, opened = open_parcel(provider, lambda key: key.open_order(parameters, task.key, task.order))
     order = msgspec.json.decode(opened, type=_Order)
     try:
-        order.require_currency(provider.pricer.currency)
+        order.check(provider)
     except FareError as error:
         return order.refusal(error)
     outcomes = [_figures(provider, order, runs, parameters) for runs in order.itineraries]

@@ -54,7 +54,7 @@ def answer_bill(provider: Provider, task: Bill) -> Answer:
     key, opened = open_parcel(provider, lambda key: key.open_bill(parameters, task.bill))
     bill = msgspec.json.decode(opened, type=_Bill)
     try:
-        bill.require_currency(provider.pricer.currency)
+        bill.check(provider)
     except FareError as error:
         return bill.refusal(error)
 

@@ -4,7 +4,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
+import structlog
 from msgspec import Meta
+from prometheus_client import Counter
 from veilway_core import ProtocolError
 from veilway_core.providers import NodeKey, seal_note
 from veilway_core.tasks import Answer, Failure
@@ -17,15 +19,29 @@ HexKey = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 # What the core pads a note to.
 _NOTE_BYTES = 2_048
 
+_DOWNGRADES = Counter(
+    "veilway_edge_downgrades", "Orders and bills from apps that were not given the X-Wing key"
+)
 
-class Parcel(msgspec.Struct):
+_log = structlog.get_logger()
+
+
+class Parcel(msgspec.Struct, kw_only=True):
     """What an order and a bill both have."""
 
     reply_key: HexKey
     currency: str
+    is_fallback: bool = False
+    """Whether the device sealed this to X25519 only because it was shown no certificate."""
 
-    def require_currency(self, own: str) -> None:
-        if self.currency != own:
+    def check(self, provider: Provider) -> None:
+        """Raises what to refuse it with."""
+        if self.is_fallback:
+            _DOWNGRADES.inc()
+            _log.warning("an app was not given this node's post-quantum key")
+            if provider.is_certified:
+                raise FareError("downgraded", "it has a post-quantum key, and was listed without")
+        if self.currency != (own := provider.pricer.currency):
             raise FareError("currency", f"it charges in {own}, and currencies cannot be mixed")
 
     def note(self, content: dict[str, object]) -> bytes:

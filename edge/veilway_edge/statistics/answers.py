@@ -15,7 +15,7 @@ from typing import get_args
 import msgspec
 import structlog
 from veilway_core import ProtocolError, tasks
-from veilway_core.providers import NodeKey, verify
+from veilway_core.providers import X_WING_KEY_BYTES, NodeKey, verify
 from veilway_core.statistics import digest, round_name, seal_partial_decryption
 from veilway_core.tasks import Answer, Failure, RoundTerms
 from veilway_files import InputError
@@ -29,7 +29,6 @@ from veilway_edge.statistics.tally import tally
 from veilway_edge.statistics.trips import find_logs
 
 _PHASES = get_args(tasks.Phase)
-_KEY_BYTES = 32
 
 _log = structlog.get_logger()
 
@@ -54,8 +53,8 @@ def answer_statistics(provider: Provider, task: tasks.Statistics, earlier: list[
     try:
         if settings is None:
             raise _RefusalError(Failure.BAD_TERMS)
-        if len(task.worker_key) != _KEY_BYTES:
-            _log.warning("statistics wait for the platform's upgrade: it cannot take them sealed")
+        if len(task.worker_key) != X_WING_KEY_BYTES:
+            _log.warning("statistics wait for the platform's upgrade: it gives no X-Wing key")
             raise _RefusalError(Failure.BAD_TERMS)
         key = _own_key(provider, settings, task.terms)
         with open_journal(provider.folder / settings.state_dir, task.terms) as journal:

@@ -49,6 +49,10 @@ impl Device {
         Self(self.0.without_post_quantum())
     }
 
+    fn require_post_quantum(&self) -> Self {
+        Self(self.0.require_post_quantum())
+    }
+
     fn operation(&self) -> Operation {
         Operation::new(self.0.clone())
     }

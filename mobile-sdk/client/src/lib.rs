@@ -74,7 +74,10 @@ pub struct Client {
     shared: Arc<Shared>,
     /// How long each call may take in all.
     limit: Option<Duration>,
+    /// Whether it uses post-quantum keys with each party that has them.
     is_post_quantum: bool,
+    /// Whether it also refuses a provider or a peer that has none.
+    requires_post_quantum: bool,
 }
 
 type Clock = Box<dyn Fn() -> Instant + Send + Sync>;
@@ -102,11 +105,22 @@ impl Client {
         })
     }
 
-    /// The same device, which sets a link up without ML-KEM, and so in 430 KB less. A quantum
+    /// The same device, which uses no ML-KEM, and so sets a link up in 430 KB less. A quantum
     /// computer could then open its recorded traffic.
     pub fn without_post_quantum(&self) -> Self {
         Self {
             is_post_quantum: false,
+            requires_post_quantum: false,
+            ..self.clone()
+        }
+    }
+
+    /// The same device, which refuses a provider or a peer that has no post-quantum key, before it
+    /// sends them any input.
+    pub fn require_post_quantum(&self) -> Self {
+        Self {
+            is_post_quantum: true,
+            requires_post_quantum: true,
             ..self.clone()
         }
     }
@@ -138,6 +152,7 @@ impl Client {
             shared: Arc::new(shared),
             limit: None,
             is_post_quantum: true,
+            requires_post_quantum: false,
         })
     }
 

@@ -120,7 +120,7 @@ impl Platform {
 pub(crate) fn may_be_stale(error: &Error) -> bool {
     match error {
         Error::Provider { code, .. } => {
-            ["wrong-key", "currency", "outdated"].contains(&code.as_str())
+            ["wrong-key", "currency", "outdated", "downgraded"].contains(&code.as_str())
         }
         other => matches!(other, Error::NotFound(_) | Error::ProviderKey(_)),
     }

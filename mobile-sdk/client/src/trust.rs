@@ -1,9 +1,9 @@
 //! Which keys a provider may be listed with. The platform's word counts only at first sight.
 
 use serde::{Deserialize, Serialize};
-use veilway_protocols::envelope::Address;
-use veilway_protocols::quote::Provider;
-use veilway_protocols::quote::certificate::{SigningKey, lineage};
+use veilway_protocols::envelope::{Address, XWingKey};
+use veilway_protocols::quote::certificate::{self, SigningKey};
+use veilway_protocols::quote::{Provider, Sealing};
 
 use crate::store::Store;
 use crate::{Client, Error, Operation, Result, checks, file_name};
@@ -36,25 +36,46 @@ impl Client {
             }
             let trust = Trust {
                 pinned: Some(key),
-                newest: kept.newest.filter(|(address, certificate)| {
-                    lineage(address, certificate).is_ok_and(|keys| keys.contains(&key))
+                newest: kept.newest.filter(|(address, signed)| {
+                    certificate::check(address, signed).is_ok_and(|it| it.lineage.contains(&key))
                 }),
             };
             store.write_durably(&path, &trust)
         })
     }
 
-    /// Checks a listed provider against what the device remembers, and remembers its keys.
+    /// A listed provider whose keys are trusted, with the one chosen that is sealed to.
+    pub(crate) fn trusted(&self, mut provider: Provider) -> Result<Provider> {
+        provider.sealing = match self.check_keys(&mut provider)? {
+            _ if !self.is_post_quantum => Sealing::X25519,
+            Some(key) => Sealing::XWing(key),
+            None if self.requires_post_quantum => {
+                return Err(Error::Provider {
+                    provider: provider.name,
+                    code: "outdated".into(),
+                    detail: "it is listed with no post-quantum key, as a node of release 1 is, \
+                             and this app requires one"
+                        .into(),
+                });
+            }
+            None => Sealing::Fallback,
+        };
+        Ok(provider)
+    }
+
+    /// Checks a listed provider against what the device remembers, remembers its keys, and gives
+    /// the X-Wing one.
     ///
     /// A node of release 1 has no certificate, and is taken as listed. A provider that once had
     /// one is never again taken for such a node, and gets it back here if the listing lacks it.
-    pub(crate) fn trusted(&self, mut provider: Provider) -> Result<Provider> {
+    fn check_keys(&self, provider: &mut Provider) -> Result<Option<XWingKey>> {
         let store = &self.shared.store;
-        if let Some((address, certificate)) = read(store, &provider.name)?.newest
+        if let Some((address, signed)) = read(store, &provider.name)?.newest
             && address == provider.address
+            && let Ok(key) = certificate::x_wing_key(&address, &signed)
         {
-            provider.certificate = certificate;
-            return Ok(provider);
+            provider.certificate = signed;
+            return Ok(Some(key));
         }
         // Read again in turn, so that no caller undoes another's newer keys, or a pin.
         let _turn = store.lock()?;
@@ -62,16 +83,15 @@ impl Client {
         let newest = trust.newest.map(|(address, _)| address.signing_key);
         let expected = newest.or(trust.pinned);
         if expected.is_none() && !provider.is_certified() {
-            return Ok(provider);
+            return Ok(None);
         }
-        let is_explained = lineage(&provider.address, &provider.certificate)
-            .is_ok_and(|keys| expected.is_none_or(|key| keys.contains(&key)));
-        if !is_explained {
-            return Err(Error::ProviderKey(provider.name));
-        }
+        let certified = certificate::check(&provider.address, &provider.certificate)
+            .ok()
+            .filter(|it| expected.is_none_or(|key| it.lineage.contains(&key)))
+            .ok_or_else(|| Error::ProviderKey(provider.name.clone()))?;
         trust.newest = Some((provider.address, provider.certificate.clone()));
         store.write_durably(&path(&provider.name), &trust)?;
-        Ok(provider)
+        Ok(Some(certified.x_wing_key))
     }
 }
 

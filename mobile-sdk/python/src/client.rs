@@ -45,6 +45,10 @@ impl Client {
         Self(self.0.without_post_quantum())
     }
 
+    fn require_post_quantum(&self) -> Self {
+        Self(self.0.require_post_quantum())
+    }
+
     fn traffic(&self) -> (u64, u64, u64) {
         let traffic = self.0.traffic();
         (

@@ -164,13 +164,23 @@ class Client(_Over[Device]):
         return limited
 
     def without_post_quantum(self) -> Self:
-        """The same device, which sets its link up without ML-KEM, and so in 430 KB less.
+        """The same device, which uses no ML-KEM, and so sets its link up in 430 KB less.
 
-        A quantum computer could then read its tiled fixes from recorded traffic.
+        A quantum computer could then open its recorded traffic.
         """
         classical = copy.copy(self)
         classical._inner = self._inner.without_post_quantum()
         return classical
+
+    def require_post_quantum(self) -> Self:
+        """The same device, which refuses a provider or a peer that has no post-quantum key.
+
+        It does so before it sends them any input: with `ProviderError`, whose code is `outdated`,
+        or in a session with `AbortedError`.
+        """
+        strict = copy.copy(self)
+        strict._inner = self._inner.require_post_quantum()
+        return strict
 
     @property
     def traffic(self) -> Traffic:

@@ -57,7 +57,9 @@ class Provider(_Identity):
     name: str
     published_at: datetime
     certificate: str = Field(
-        "", description="Its signatures of its keys, in hexadecimal. A node of release 1 has none."
+        "",
+        description="Its X-Wing key and its signatures of its keys, in hexadecimal. A node of "
+        "release 1 has none.",
     )
     heard_at: datetime | None = Field(
         None, description="When its node last waited for a task. Release 1 did not record it."

@@ -5,9 +5,9 @@ from veilway_platform.jobs import Step
 KIND = "quote"
 
 # A worker answers each of these with a plan.
-PRICE = Step(KIND, "price", 1_500_000, opens=True)
+PRICE = Step(KIND, "price", 1_510_000, opens=True)
 KEY = Step(KIND, "key", 1_000, opens=True)
-RATES = Step(KIND, "rates", 1_000, opens=True)
+RATES = Step(KIND, "rates", 2_300, opens=True)
 PLANNING = (PRICE, KEY, RATES)
 
 # These take the providers' answers. They have no route, so only a gateway can send them.

@@ -14,8 +14,8 @@ class SessionSteps:
 
     def __init__(self, kind: str) -> None:
         self.open = Step(kind, "open", 1_000, opens=True)
-        self.join = Step(kind, "join", 1_000, completes=True)
-        self.deal = Step(kind, "deal", 1_000)
+        self.join = Step(kind, "join", 2_000, completes=True)
+        self.deal = Step(kind, "deal", 2_000)
         self.triples = Step(kind, "triples", 1_000)
         # A scalar product needs no triples.
         dealing = [] if kind == "match" else [self.deal, self.triples]

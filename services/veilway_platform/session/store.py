@@ -10,11 +10,17 @@ from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import devices, entries, owned, sessions
 
+# The column `guest_key` holds the guest's identity key, and then any X-Wing key.
+_KEY_BYTES = 32
+
 
 class Session(NamedTuple):
     host: str
     expires_at: int
-    guest_key: bytes | None
+    guest_key: bytes
+    """Empty until the guest has joined."""
+    x_wing_key: bytes
+    """The guest's, if it gave one."""
 
 
 class Sessions:
@@ -31,11 +37,15 @@ class Sessions:
             row = connection.execute(query.where(entries.c.expires_at > int(time.time()))).first()
         if row is None:
             raise ProblemError(Code.SESSION_OVER)
-        return Session(*row)
+        keys = row.guest_key or b""
+        return Session(row.device, row.expires_at, keys[:_KEY_BYTES], keys[_KEY_BYTES:])
 
-    def seat_guest(self, connection: Connection, session: bytes, guest: Device, key: bytes) -> None:
+    def seat_guest(
+        self, connection: Connection, session: bytes, guest: Device, key: bytes, x_wing_key: bytes
+    ) -> None:
         """A session has one guest. This belongs in the transaction that charges it."""
-        insert = self._database.insert(sessions).values(id=session, guest=guest.id, guest_key=key)
+        values = {"id": session, "guest": guest.id, "guest_key": key + x_wing_key}
+        insert = self._database.insert(sessions).values(values)
         if not connection.execute(insert.on_conflict_do_nothing().returning(sessions.c.id)).first():
             raise ProblemError(Code.SESSION_OVER, "the invitation has been used")
 

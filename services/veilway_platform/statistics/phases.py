@@ -33,7 +33,7 @@ async def run_round(
     roster = [(one.name, bytes.fromhex(one.signing_key)) for one in providers]
     grid = request.grid.compile() if request.grid else None
     terms = RoundTerms(round_.id, roster, request.first_day, request.last_day, request.zone, grid)
-    key = worker_key(platform.master, terms).encryption_key
+    key = worker_key(platform.master, terms).x_wing_key
     mailboxes = Mailboxes(platform.relay, tenant)
     last_answers: list[bytes] = []
     relayed_bytes = 0

@@ -3,7 +3,7 @@
 use veilway_circuits::Circuit;
 use veilway_protocols::contacts::{Numbers, circuit, oprf};
 use veilway_protocols::scalar_product::{self, ProductTerms};
-use veilway_protocols::session::Role;
+use veilway_protocols::session::{Role, kem};
 use veilway_protocols::{Result, meet};
 
 use crate::{Figures, seconds};
@@ -31,6 +31,14 @@ fn multiply() -> Result<usize> {
     Ok(message.len() + answer.len())
 }
 
+/// Both sides of what ML-KEM adds to a greeting.
+fn exchange_keys() -> Result<usize> {
+    let (state, offer) = kem::Offer::new(&[1; 32]);
+    let (_, answer) = kem::answer(&offer, &[2; 32])?;
+    state.finish(&answer)?;
+    Ok(offer.len() + answer.len())
+}
+
 fn depth(circuit: &Circuit) -> f64 {
     circuit
         .layers()
@@ -52,6 +60,8 @@ pub fn run() -> Result<Figures> {
             "e164_gates",
             circuit::sort_compare_shuffle(NUMBERS, 50).and_gates() as f64,
         ),
+        ("kem_bytes", exchange_keys()? as f64),
+        ("kem", seconds(201, || drop(exchange_keys()))),
         ("oprf_bytes", intersect()? as f64),
         ("oprf", seconds(9, || drop(intersect()))),
         ("match_bytes", multiply()? as f64),

@@ -1,18 +1,20 @@
 //! How a provider shows that its keys are its own, and follow from those that it had before.
 //!
-//! Its signing key signs its encryption key. At a rotation, the last signing key signs the next:
+//! Its signing key signs both its encryption keys. At a rotation, the last signing key signs the next:
 //! that is a handover. A certificate is the first signature, and the handovers that led there.
+//!
+//! No certificate without an X-Wing key is valid, so there is none to replay in place of one with.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::envelope::{self, Address, Identity};
+use crate::envelope::{self, Address, Identity, XWingKey};
 use crate::{Error, Result, wire};
 
 /// The rotations that a certificate reaches back.
 pub const MAX_HANDOVERS: usize = 100;
 
-const ENCRYPTION_KEY: &[u8] = b"veilway provider 1 encryption key";
+const ENCRYPTION_KEYS: &[u8] = b"veilway provider 2 encryption keys";
 const HANDOVER: &[u8] = b"veilway provider 1 handover";
 
 /// An Ed25519 public key.
@@ -20,16 +22,18 @@ pub type SigningKey = [u8; 32];
 
 #[derive(Serialize, Deserialize)]
 struct Certificate {
-    signed_encryption_key: ByteBuf,
+    /// The X25519 key, and then the X-Wing key.
+    signed_keys: ByteBuf,
     /// The newest first.
     handovers: Vec<Handover>,
 }
 
 impl Certificate {
     fn new(identity: &Identity, handovers: Vec<Handover>) -> Self {
-        let signed = identity.sign(&context(&handovers), &identity.address.encryption_key);
+        let x_wing_key = identity.x_wing_key();
+        let keys = [&identity.address.encryption_key, x_wing_key.as_bytes()].concat();
         Self {
-            signed_encryption_key: signed.into(),
+            signed_keys: identity.sign(&context(&handovers), &keys).into(),
             handovers,
         }
     }
@@ -37,7 +41,7 @@ impl Certificate {
 
 /// The signature covers the handovers, so that nobody can cut them off and strand devices.
 fn context(handovers: &[Handover]) -> Vec<u8> {
-    [ENCRYPTION_KEY, &wire::encode(&handovers)].concat()
+    [ENCRYPTION_KEYS, &wire::encode(&handovers)].concat()
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -76,28 +80,47 @@ pub fn certify(identity: &Identity, handovers: &[impl AsRef<[u8]>]) -> Result<Ve
     Ok(wire::encode(&Certificate::new(identity, handovers)))
 }
 
-/// Checks a certificate. Gives the signing keys that it shows `address` to follow from, its own
-/// included.
-pub fn lineage(address: &Address, certificate: &[u8]) -> Result<Vec<SigningKey>> {
+/// What a certificate shows of an address.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Certified {
+    /// The signing keys that it follows from, its own included.
+    pub lineage: Vec<SigningKey>,
+    /// Its holder's X-Wing key.
+    pub x_wing_key: XWingKey,
+}
+
+/// Checks a certificate.
+pub fn check(address: &Address, certificate: &[u8]) -> Result<Certified> {
     let certificate: Certificate = wire::decode(certificate)?;
     if certificate.handovers.len() > MAX_HANDOVERS {
         return Err(Error::Malformed);
     }
-    let (context, signed) = (
-        context(&certificate.handovers),
-        &certificate.signed_encryption_key,
-    );
-    if envelope::verify(&address.signing_key, &context, signed)? != address.encryption_key {
-        return Err(Error::WrongSignature);
-    }
-    let mut keys = vec![address.signing_key];
+    let context = context(&certificate.handovers);
+    let keys = envelope::verify(&address.signing_key, &context, &certificate.signed_keys)?;
+    let x_wing_key = x_wing_key_in(keys, address)?;
+    let mut lineage = vec![address.signing_key];
     for handover in certificate.handovers {
-        if !handover.leads_to(&keys[keys.len() - 1]) {
+        if !handover.leads_to(&lineage[lineage.len() - 1]) {
             return Err(Error::WrongSignature);
         }
-        keys.push(handover.last);
+        lineage.push(handover.last);
     }
-    Ok(keys)
+    Ok(Certified {
+        lineage,
+        x_wing_key,
+    })
+}
+
+/// The X-Wing key of a certificate that has passed [`check`] before. It verifies no signature.
+pub fn x_wing_key(address: &Address, certificate: &[u8]) -> Result<XWingKey> {
+    let certificate: Certificate = wire::decode(certificate)?;
+    let keys = certificate.signed_keys.get(envelope::SIGNATURE_BYTES..);
+    x_wing_key_in(keys.ok_or(Error::Malformed)?, address)
+}
+
+fn x_wing_key_in(keys: &[u8], address: &Address) -> Result<XWingKey> {
+    let rest = keys.strip_prefix(&address.encryption_key);
+    XWingKey::from_bytes(rest.ok_or(Error::WrongSignature)?)
 }
 
 #[cfg(test)]
@@ -110,6 +133,25 @@ mod tests {
             .map(|pair| hand_over(&pair[0], &pair[1].address.signing_key))
             .collect();
         (identities, handovers)
+    }
+
+    fn lineage(address: &Address, certificate: &[u8]) -> Result<Vec<SigningKey>> {
+        check(address, certificate).map(|certified| certified.lineage)
+    }
+
+    #[test]
+    fn nobody_else_can_swap_or_strip_the_x_wing_key() {
+        let [owner, thief] = [1, 9].map(|seed| Identity::new(&[seed; 32]));
+        let honest = certify(&owner, &[[]; 0]).unwrap();
+        let certified = check(&owner.address, &honest).unwrap();
+        assert_eq!(certified.x_wing_key, owner.x_wing_key());
+        for planted in [thief.x_wing_key().as_bytes(), &[]] {
+            let mut forged: Certificate = wire::decode(&honest).unwrap();
+            forged.signed_keys.truncate(envelope::SIGNATURE_BYTES + 32);
+            forged.signed_keys.extend(planted);
+            let found = check(&owner.address, &wire::encode(&forged));
+            assert_eq!(found, Err(Error::WrongSignature));
+        }
     }
 
     #[test]

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::EntryId;
+use crate::envelope::XWingKey;
 
 /// Everything that a device sends.
 #[derive(Serialize, Deserialize)]
@@ -41,6 +42,13 @@ pub enum Step {
     },
     /// The weighted sum of those rates. Gets nothing.
     Report { entry: EntryId, sum: ByteBuf },
+    /// As `Rates`, where only nodes of release 1 seal to `reply_key`.
+    XWingRates {
+        measure: String,
+        providers: Vec<String>,
+        reply_key: [u8; 32],
+        x_wing_key: XWingKey,
+    },
 }
 
 /// Bytes that only one provider can open.

@@ -32,7 +32,7 @@ use serde::{Deserialize, Serialize};
 pub use veilway_seal::Scheme;
 use veilway_seal::{Parameters, Purpose};
 
-use crate::envelope::Address;
+use crate::envelope::{Address, Recipient, XWingKey};
 pub use leg::{Leg, Mode};
 pub use order::answer;
 
@@ -76,12 +76,39 @@ pub struct Provider {
     /// Its [`certificate`] for them, which the caller must have checked.
     #[serde(default, with = "hex")]
     pub certificate: Vec<u8>,
+    /// The device's own choice, which no listing sets.
+    #[serde(skip)]
+    pub sealing: Sealing,
+}
+
+/// Which of a provider's keys a device seals to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Sealing {
+    /// X25519, as an app of release 1 does.
+    #[default]
+    X25519,
+    /// X25519, for want of a certificate. The envelope says so inside, where nobody can strip it.
+    /// A node of release 1 overlooks that, and a later one learns that its key was withheld.
+    Fallback,
+    /// The key in its certificate.
+    XWing(XWingKey),
 }
 
 impl Provider {
     /// A node of release 1 is not. It also gives and checks no [`voucher`].
     pub fn is_certified(&self) -> bool {
         !self.certificate.is_empty()
+    }
+
+    fn is_post_quantum(&self) -> bool {
+        matches!(self.sealing, Sealing::XWing(_))
+    }
+
+    fn recipient(&self) -> Recipient<'_> {
+        match &self.sealing {
+            Sealing::X25519 | Sealing::Fallback => Recipient::X25519(&self.address.encryption_key),
+            Sealing::XWing(key) => Recipient::XWing(key),
+        }
     }
 }
 

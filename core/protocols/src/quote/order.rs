@@ -10,7 +10,7 @@ use super::leg::rides;
 use super::messages::{Parcel, Reply};
 use super::refusal::Refusal;
 use super::voucher::VoucherKeys;
-use super::{Leg, MAX_ITINERARIES, MAX_LEGS, MAX_OWN_LEGS, Provider, context, limits};
+use super::{Leg, MAX_ITINERARIES, MAX_LEGS, MAX_OWN_LEGS, Provider, Sealing, context, limits};
 use crate::error::require;
 use crate::{EntryId, Error, Result, Seed, derive, envelope, sealing, wire};
 
@@ -27,6 +27,16 @@ struct Order<'a> {
     itineraries: Vec<Vec<&'a [Leg]>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     voucher_keys: Option<VoucherKeys>,
+}
+
+/// An order or a bill, as it is sealed.
+#[derive(Serialize)]
+struct Content<'a, T> {
+    #[serde(flatten)]
+    fields: &'a T,
+    /// See [`Sealing::Fallback`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_fallback: bool,
 }
 
 /// What the orders are for.
@@ -154,14 +164,18 @@ pub(super) fn reply_key(seed: &Seed, provider: &str) -> Zeroizing<Seed> {
 pub(super) fn parcel(
     provider: &Provider,
     context: &[u8],
-    content: &impl Serialize,
+    fields: &impl Serialize,
     seed: &Seed,
 ) -> Result<Parcel> {
-    let json = padded(serde_json::to_vec(content).expect("its keys are text"));
+    let content = Content {
+        fields,
+        is_fallback: provider.sealing == Sealing::Fallback,
+    };
+    let json = padded(serde_json::to_vec(&content).expect("its keys are text"));
     let seed = derive(seed, &format!("parcel for {}", provider.name));
     Ok(Parcel {
         provider: provider.name.clone(),
-        sealed: envelope::seal(&provider.address.encryption_key, context, &json, &seed)?.into(),
+        sealed: envelope::seal(provider.recipient(), context, &json, &seed)?.into(),
     })
 }
 

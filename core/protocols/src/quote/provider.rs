@@ -5,7 +5,7 @@ use zeroize::Zeroizing;
 
 use super::context;
 use super::order::padded;
-use crate::envelope::{self, Identity};
+use crate::envelope::{self, Identity, Recipient, XWingKey};
 use crate::{Result, Seed, derive, sealing};
 
 /// One of a node's keys. All of its replicas have the same, and so keep nothing between steps.
@@ -59,13 +59,13 @@ impl NodeKey {
         &self,
         (parameters, key): (&Parameters, &[u8]),
         measure: &str,
-        reply_key: &[u8; 32],
+        (reply_key, x_wing_key): (&[u8; 32], Option<&XWingKey>),
         rate: &[u8],
         seed: &Seed,
     ) -> Result<Vec<u8>> {
         let context = rate_context(parameters, key, measure, reply_key);
         envelope::seal(
-            reply_key,
+            Recipient::best(reply_key, x_wing_key),
             &context,
             &self.identity.sign(&context, rate),
             seed,

@@ -46,10 +46,21 @@ impl<'a> Reporting<'a> {
         usage.sort_by_key(|(provider, _)| &provider.name);
 
         let identity = Identity::new(&derive(seed, "identity"));
-        let step = Step::Rates {
-            measure: measure.into(),
-            providers: Vec::from_iter(usage.iter().map(|(provider, _)| provider.name.clone())),
-            reply_key: identity.address.encryption_key,
+        let providers = Vec::from_iter(usage.iter().map(|(provider, _)| provider.name.clone()));
+        let reply_key = identity.address.encryption_key;
+        let step = if usage.iter().any(|(provider, _)| provider.is_post_quantum()) {
+            Step::XWingRates {
+                measure: measure.into(),
+                providers,
+                reply_key,
+                x_wing_key: identity.x_wing_key(),
+            }
+        } else {
+            Step::Rates {
+                measure: measure.into(),
+                providers,
+                reply_key,
+            }
         };
         let state = Self {
             parameters,
@@ -81,8 +92,8 @@ impl<'a> Reporting<'a> {
         );
         let mut sum = PublicKey::from_bytes(self.parameters, &key)?.encrypt_zero(&self.seed);
         for ((provider, used), sealed) in self.usage.iter().zip(&rates) {
+            let signed = self.open(provider, &context, sealed)?;
             let mut add = || {
-                let signed = self.identity.open(&context, sealed)?;
                 Ok(sum.add_weighted(
                     envelope::verify(&provider.address.signing_key, &context, &signed)?,
                     *used,
@@ -98,5 +109,26 @@ impl<'a> Reporting<'a> {
             parameters: self.parameters.name.into(),
             step,
         }))
+    }
+
+    /// A node that has an X-Wing key seals to X25519 only if the device's was kept from it.
+    fn open(
+        &self,
+        provider: &Provider,
+        context: &[u8],
+        sealed: &[u8],
+    ) -> Result<Zeroizing<Vec<u8>>> {
+        let either = || self.identity.open(context, sealed).map_err(blame(provider));
+        if !provider.is_post_quantum() {
+            return either();
+        }
+        self.identity.open_x_wing(context, sealed).or_else(|_| {
+            either()?;
+            Err(Error::Provider {
+                provider: provider.name.clone(),
+                code: "downgraded".into(),
+                detail: "its node was not given this device's post-quantum key".into(),
+            })
+        })
     }
 }

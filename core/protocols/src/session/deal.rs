@@ -1,6 +1,9 @@
 //! The platform as the dealer of triples, and each device's check of what it dealt.
 //!
 //! `secret` is that of the deal's ledger entry, which must serve one session.
+//!
+//! Each side gives the dealer its X-Wing key itself, and then takes its seeds under no other. So
+//! that depends on neither the other side's release nor its honesty.
 
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -10,7 +13,7 @@ use zeroize::Zeroizing;
 
 use super::Role;
 use super::messages::Dealt;
-use crate::envelope::{self, Identity};
+use crate::envelope::{self, Identity, Recipient, XWingKey};
 use crate::error::require;
 use crate::{EntryId, Error, Result, Seed, derive, wire};
 
@@ -58,10 +61,12 @@ pub fn piece(plan: &Plan, secret: &Seed, piece: usize) -> Result<Vec<u8>> {
 
 /// The reply to an order that passed [`check`], and whose keys are those of its session's devices.
 ///
-/// `ready` is the first [`piece`] of [`Plan::whole`] for this secret, or is empty.
+/// `x_wing_keys` are the host's and the guest's, if they gave any. `ready` is the first [`piece`]
+/// of [`Plan::whole`] for this secret, or is empty.
 pub fn deal(
     dealer: &Identity,
     order: &Order,
+    x_wing_keys: [Option<&XWingKey>; 2],
     entry: EntryId,
     secret: &Seed,
     ready: &[u8],
@@ -69,11 +74,12 @@ pub fn deal(
     let (plan, seeds) = (&order.plan, seeds(&order.plan, secret));
     let seal = |role: usize| {
         let own = Zeroizing::new(Vec::from_iter(seeds.iter().map(|pair| pair[role])));
-        let seed = derive(
-            secret,
-            &format!("envelope {role} {}", blake3::hash(&wire::encode(order))),
-        );
-        envelope::seal(&order.keys[role], CONTEXT, own.as_flattened(), &seed)
+        let x_wing_key = x_wing_keys[role];
+        let mut asked = wire::encode(order);
+        asked.extend(x_wing_key.map_or(&[][..], XWingKey::as_bytes));
+        let seed = derive(secret, &format!("envelope {role} {}", blake3::hash(&asked)));
+        let recipient = Recipient::best(&order.keys[role], x_wing_key);
+        envelope::seal(recipient, CONTEXT, own.as_flattened(), &seed)
     };
     let certificate = Certificate {
         order: order.clone(),
@@ -93,20 +99,26 @@ pub fn deal(
     }))
 }
 
-/// A device's seeds, if the dealer made them for this very order.
+/// A device's seeds, if the dealer made them for this very order, and sealed them to its X-Wing
+/// key if it gave that.
 pub fn accept(
     certificate: &[u8],
     dealer_key: &[u8; 32],
     order: &Order,
     role: Role,
     identity: &Identity,
+    gave_x_wing_key: bool,
 ) -> Result<Zeroizing<Vec<SequenceSeed>>> {
     let certificate: Certificate =
         wire::decode(envelope::verify(dealer_key, CONTEXT, certificate)?)?;
     if certificate.order != *order {
         return Err(Error::WrongSignature);
     }
-    let seeds = identity.open(CONTEXT, &certificate.seeds[role as usize])?;
+    let sealed = &certificate.seeds[role as usize];
+    let seeds = match gave_x_wing_key {
+        true => identity.open_x_wing(CONTEXT, sealed)?,
+        false => identity.open(CONTEXT, sealed)?,
+    };
     match seeds.as_chunks() {
         (seeds, []) if seeds.len() == order.plan.sequences().len() => Ok(seeds.to_vec().into()),
         _ => Err(Error::Malformed),

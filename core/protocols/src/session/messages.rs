@@ -7,6 +7,7 @@ use serde_bytes::ByteBuf;
 
 use super::deal::Order;
 use crate::EntryId;
+use crate::envelope::XWingKey;
 
 /// New steps go at the end: a step's number on the wire is its position.
 #[derive(Serialize, Deserialize)]
@@ -28,6 +29,14 @@ pub enum Step {
         vector: String,
         query: ByteBuf,
     },
+    /// As `Join`, with the key that the dealer must seal the guest's seeds to.
+    XWingJoin {
+        session: EntryId,
+        identity_key: [u8; 32],
+        x_wing_key: XWingKey,
+    },
+    /// As `Deal`, with the key that the dealer must seal the host's seeds to.
+    XWingDeal { order: Order, x_wing_key: XWingKey },
 }
 
 /// The ticket admits its holder to the relay.

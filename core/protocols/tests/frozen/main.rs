@@ -4,6 +4,7 @@
 
 mod providers;
 mod tiled;
+mod vectors;
 
 use veilway_joye_libert::Template;
 use veilway_protocols::contacts::{Numbers, oprf};
@@ -13,6 +14,7 @@ use veilway_protocols::locate::platform::{self, BatchTerms};
 use veilway_protocols::locate::{self, Layout, Place, RadioMap, direct, stock};
 use veilway_protocols::session::deal::{self, Order, Plan};
 use veilway_protocols::session::{Ask, Greeting, Hello, Invitation, Role, SessionTerms, Source};
+use veilway_protocols::session::{kem, messages};
 use veilway_protocols::{Result, meet, wire};
 
 const FROZEN: &str = include_str!("../frozen.txt");
@@ -198,24 +200,44 @@ fn a_face_login() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn a_session() -> Result<()> {
+fn invitation() -> Invitation {
     let terms = SessionTerms {
         ask: Ask::Circuit([3; 32]),
         triples: Source::Authenticated,
     };
-    frozen("terms", wire::encode(&terms));
-    let invitation = Invitation {
+    Invitation {
         session: [1; 16],
         secret: [2; 32].into(),
         terms,
-    };
+    }
+}
+
+fn greetings(is_post_quantum: bool) -> [(Greeting, Vec<u8>); 2] {
     let hello = Hello {
         identity_key: [0; 32],
         size: 4,
+        is_post_quantum,
     };
-    let [(host, _), (_, to_host)] = [Role::Host, Role::Guest]
-        .map(|role| Greeting::new(&invitation, role, hello, &[role as u8; 32]));
+    [Role::Host, Role::Guest]
+        .map(|role| Greeting::new(&invitation(), role, hello, &[role as u8; 32]))
+}
+
+#[test]
+fn a_greeting_with_ml_kem() -> Result<()> {
+    let [(host, _), (_, to_host)] = greetings(true);
+    let mut channel = host.finish(&frozen("kem-hello", to_host))?.0;
+    let (state, offer) = kem::Offer::new(&[3; 32]);
+    let (_, answer) = kem::answer(&frozen("kem-offer", offer), &[4; 32])?;
+    channel.mix(state.finish(&frozen("kem-answer", answer))?);
+    frozen("kem-sealed", channel.seal(3, b"share"));
+    Ok(())
+}
+
+#[test]
+fn a_session() -> Result<()> {
+    let invitation = invitation();
+    frozen("terms", wire::encode(&invitation.terms));
+    let [(host, _), (_, to_host)] = greetings(false);
     frozen(
         "sealed",
         host.finish(&frozen("hello", to_host))?.0.seal(1, b"share"),
@@ -244,7 +266,20 @@ fn a_session() -> Result<()> {
             inputs: [8; 2],
         },
     };
-    frozen("deal", deal::deal(&dealer, &order, [4; 16], &[5; 32], &[])?);
+    let deal = |keys| deal::deal(&dealer, &order, keys, [4; 16], &[5; 32], &[]);
+    frozen("deal", deal([None; 2])?);
+
+    let keys = [&host, &guest].map(Identity::x_wing_key);
+    frozen("x-wing-dealt", deal(keys.each_ref().map(Some))?);
+    let join = messages::Step::XWingJoin {
+        session: order.session,
+        identity_key: order.keys[1],
+        x_wing_key: guest.x_wing_key(),
+    };
+    frozen("x-wing-join", wire::encode(&join));
+    let x_wing_key = host.x_wing_key();
+    let step = messages::Step::XWingDeal { order, x_wing_key };
+    frozen("x-wing-deal", wire::encode(&step));
     Ok(())
 }
 

@@ -1,11 +1,13 @@
 //! What goes between a device and providers: quotes, invoices, reports and matches.
 
+use serde_bytes::Bytes;
+use veilway_protocols::envelope::Identity;
 use veilway_protocols::quote::invoice::{Bill, Invoicing};
 use veilway_protocols::quote::messages::{Reply, Request, Step};
 use veilway_protocols::quote::provider::{NodeKey, seal_note};
 use veilway_protocols::quote::report::Reporting;
 use veilway_protocols::quote::voucher::VoucherKeys;
-use veilway_protocols::quote::{self, Leg, Provider, Scheme, certificate, price};
+use veilway_protocols::quote::{self, Leg, Provider, Scheme, Sealing, certificate, price};
 use veilway_protocols::scalar_product::{self, ProductTerms, Query};
 use veilway_protocols::{Error, Result, Seed, session, wire};
 use veilway_seal::{Parameters, PublicKey, Purpose, SecretKey};
@@ -24,6 +26,7 @@ fn bikes() -> [Provider; 1] {
         digits: 2,
         address: node().identity.address,
         certificate: Vec::new(),
+        sealing: Sealing::X25519,
     }]
 }
 
@@ -79,6 +82,54 @@ fn a_quote_in_each_scheme() -> Result<()> {
 }
 
 #[test]
+fn a_quote_with_and_for_want_of_an_x_wing_key() -> Result<()> {
+    let options = price::Options {
+        scheme: Scheme::Ckks,
+        chained: false,
+        bundle: None,
+    };
+    for (name, sealing) in [
+        ("x-wing-price", Sealing::XWing(node().identity.x_wing_key())),
+        ("fallback-price", Sealing::Fallback),
+    ] {
+        let mut known = bikes();
+        known[0].sealing = sealing;
+        frozen(
+            name,
+            price::Pricing::new(&[legs()], &known, &options, &[2; 32])?.1,
+        );
+    }
+    Ok(())
+}
+
+/// It is well signed, so a platform that kept one could have devices seal to X25519.
+#[test]
+fn a_certificate_of_x25519_alone_is_refused() {
+    let (last, identity) = (NodeKey::new(&[0; 32]).identity, node().identity);
+    let address = &identity.address;
+    let signed_next = last.sign(b"veilway provider 1 handover", &address.signing_key);
+    let handovers = vec![(last.address.signing_key, Bytes::new(&signed_next))];
+    let context = [
+        &b"veilway provider 1 encryption key"[..],
+        &wire::encode(&handovers),
+    ]
+    .concat();
+    let signed = identity.sign(&context, &address.encryption_key);
+    let older = frozen(
+        "certificate",
+        wire::encode(&(Bytes::new(&signed), handovers)),
+    );
+    assert_eq!(
+        certificate::check(address, &older),
+        Err(Error::WrongSignature)
+    );
+    assert_eq!(
+        certificate::x_wing_key(address, &older),
+        Err(Error::Malformed)
+    );
+}
+
+#[test]
 fn a_refused_quote() -> Result<()> {
     let (state, request) = pricing(Scheme::Ckks, None)?;
     let Step::Price { key, orders, .. } = wire::decode::<Request>(&request)?.step else {
@@ -127,15 +178,25 @@ fn an_invoice_among_certified_providers() -> Result<()> {
     let (last, identity) = (NodeKey::new(&[0; 32]).identity, node().identity);
     let handover = certificate::hand_over(&last, &identity.address.signing_key);
     let handovers = [frozen("handover", handover)];
-    known[0].certificate = frozen("certificate", certificate::certify(&identity, &handovers)?);
+    known[0].certificate = frozen(
+        "x-wing-certificate",
+        certificate::certify(&identity, &handovers)?,
+    );
 
-    let (state, request) = Invoicing::new(&legs, &known, Scheme::Ckks, &bill, &[3; 32], &[2; 32])?;
-    let Step::Key { commitment, .. } = wire::decode::<Request>(&request)?.step else {
-        panic!()
-    };
-    let parameters = Parameters::of(Scheme::Ckks, Purpose::Sum);
-    let reply = answered(node().billing_key(parameters, &commitment));
-    frozen("vouched-invoice", state.order(&reply)?);
+    for (name, sealing) in [
+        ("vouched-invoice", Sealing::X25519),
+        ("x-wing-invoice", Sealing::XWing(identity.x_wing_key())),
+    ] {
+        known[0].sealing = sealing;
+        let (state, request) =
+            Invoicing::new(&legs, &known, Scheme::Ckks, &bill, &[3; 32], &[2; 32])?;
+        let Step::Key { commitment, .. } = wire::decode::<Request>(&request)?.step else {
+            panic!()
+        };
+        let parameters = Parameters::of(Scheme::Ckks, Purpose::Sum);
+        let reply = answered(node().billing_key(parameters, &commitment));
+        frozen(name, state.order(&reply)?);
+    }
 
     // Only SEAL encrypts under an invoice's parameters. A checksum is made alike under any.
     let parameters = Parameters::of(Scheme::Bfv, Purpose::Flooded);
@@ -160,7 +221,13 @@ fn a_report() -> Result<()> {
     };
     let parameters = Parameters::of(Scheme::Bfv, Purpose::Flooded);
     let key = SecretKey::generate(parameters, &[3; 32]).public_key(&[3; 32]);
-    let rate = node().seal_rate((parameters, &key), "co2", &reply_key, b"rate", &[4; 32])?;
+    let rate = node().seal_rate(
+        (parameters, &key),
+        "co2",
+        (&reply_key, None),
+        b"rate",
+        &[4; 32],
+    )?;
     let zero = PublicKey::from_bytes(parameters, &key)?.encrypt_zero(&[5; 32]);
     let reply = Reply::Answers {
         entry: [6; 16],
@@ -176,6 +243,22 @@ fn a_report() -> Result<()> {
         },
     };
     frozen("report", wire::encode(&request));
+    Ok(())
+}
+
+#[test]
+fn a_rate_under_x_wing() -> Result<()> {
+    let (usage, mut known) = ([("bikes".into(), 3)], bikes());
+    known[0].sealing = Sealing::XWing(node().identity.x_wing_key());
+    let (_, request) = Reporting::new("co2", &usage, &known, Scheme::Bfv, &[2; 32])?;
+    frozen("x-wing-rates", request);
+    let (parameters, device) = (
+        Parameters::of(Scheme::Bfv, Purpose::Flooded),
+        Identity::new(&[3; 32]),
+    );
+    let keys = (&device.address.encryption_key, Some(&device.x_wing_key()));
+    let rate = node().seal_rate((parameters, b"key"), "co2", keys, b"rate", &[4; 32])?;
+    frozen("x-wing-rate", rate);
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use veilway_protocols::scalar_product;
 use veilway_protocols::session::{Ask, Peer, Role, SessionTerms, Source, deal};
 use zeroize::Zeroizing;
 
-use super::link::Link;
+use super::link::{Link, malformed};
 use super::{RunOptions, Session, triples};
 use crate::http::Platform;
 use crate::numbers::Spellings;
@@ -66,7 +66,7 @@ impl Run {
         };
         let (query, message) =
             scalar_product::Query::new(terms, vector, &random()).map_err(Error::invalid_input)?;
-        let mut link = self.connect(0).await?;
+        let mut link = self.connect(0, false).await?;
         let answer =
             scalar_product::answer(terms, vector, &link.exchange(message).await?, &random())
                 .map_err(malformed)?;
@@ -121,7 +121,7 @@ impl Run {
         let (size, seed) = (terms.padded(numbers.0.len()), random());
         let mut link = match terms.by_circuit {
             true => self.connect_for_circuit(size).await?,
-            false => self.connect(size).await?,
+            false => self.connect(size, false).await?,
         };
         let theirs = link.their_size();
         if !terms.allows(theirs) {
@@ -230,20 +230,18 @@ impl Run {
         if !(has_macs || self.options.allow_semi_honest || self.session.role() == Role::Host) {
             return Err(Error::InvalidInput("with these triples the host could cheat unnoticed: allow semi-honest runs to accept".into()));
         }
-        self.connect(size).await
+        let is_dealt = matches!(self.terms().triples, Source::Authenticated | Source::Dealer);
+        self.connect(size, is_dealt).await
     }
 
-    async fn connect(&self, size: usize) -> Result<Link<'_>> {
+    async fn connect(&self, size: usize, is_dealt: bool) -> Result<Link<'_>> {
         // A second run would escape the pair's quota, and meet the first one's messages.
         if self.session.role() == Role::Host && self.session.has_run.swap(true, Ordering::Relaxed) {
             return Err(Error::InvalidInput(
                 "an invitation serves one run: make a new one".into(),
             ));
         }
-        Link::connect(&self.platform, &self.session, size, self.options.wait).await
+        let wait = self.options.wait;
+        Link::connect(&self.platform, &self.session, size, is_dealt, wait).await
     }
-}
-
-fn malformed(_: veilway_protocols::Error) -> Error {
-    veilway_gmw::Error::Malformed.into()
 }

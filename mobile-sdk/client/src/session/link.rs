@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use veilway_protocols::envelope::Identity;
+use veilway_protocols::envelope::{Identity, XWingKey};
 use veilway_protocols::session::messages::{Admitted, Step};
-use veilway_protocols::session::{Channel, Greeting, Hello, Peer, Role};
-use veilway_protocols::wire;
+use veilway_protocols::session::{Channel, Greeting, Hello, Peer, Role, kem};
+use veilway_protocols::{EntryId, wire};
 
 use super::Session;
 use crate::http::Platform;
@@ -22,6 +22,8 @@ pub(super) struct Link<'a> {
     pub kind: &'static str,
     pub role: Role,
     pub identity: Identity,
+    /// What this side gives the dealer, if it is to be dealt seeds under X-Wing.
+    pub x_wing_key: Option<XWingKey>,
     pub admitted: Admitted,
     /// The host's and the guest's.
     pub hellos: [Hello; 2],
@@ -32,29 +34,31 @@ pub(super) struct Link<'a> {
 }
 
 impl<'a> Link<'a> {
-    /// Joins if this is the guest, and waits up to `wait` for the other side.
+    /// Joins if this is the guest, and waits up to `wait` for the other side. `is_dealt` says that
+    /// the platform will deal triples.
     pub async fn connect(
         platform: &'a Platform,
         session: &Session,
         size: usize,
+        is_dealt: bool,
         wait: Duration,
     ) -> Result<Self> {
         let (invitation, role) = (&session.invitation, session.role());
         let (kind, identity) = (invitation.terms.kind(), Identity::new(&random()));
         let identity_key = identity.address.encryption_key;
+        let is_post_quantum = platform.client.is_post_quantum;
+        let x_wing_key = (is_dealt && is_post_quantum).then(|| identity.x_wing_key());
         let admitted: Admitted = match &session.admitted {
             Some(reply) => wire::decode(reply)?,
             None => {
-                let join = Step::Join {
-                    session: invitation.session,
-                    identity_key,
-                };
+                let join = join(invitation.session, identity_key, x_wing_key.clone());
                 wire::decode(&platform.session_step(kind, "join", &join).await?)?
             }
         };
         let own = Hello {
             identity_key,
             size: size as u32,
+            is_post_quantum,
         };
         let (greeting, message) = Greeting::new(invitation, role, own, &random());
         let (channel, theirs) = greeting
@@ -65,17 +69,44 @@ impl<'a> Link<'a> {
         } else {
             [theirs, own]
         };
-        Ok(Self {
+        let mut link = Self {
             platform,
             kind,
             role,
             identity,
+            x_wing_key,
             admitted,
             hellos,
             channel,
             round: 0,
             last_round_bytes: 0,
-        })
+        };
+        if is_post_quantum && theirs.is_post_quantum {
+            link.add_kem().await?;
+        } else if platform.client.requires_post_quantum {
+            let peer = if role == Role::Host { "guest" } else { "host" };
+            return Err(Error::Aborted(format!(
+                "the {peer} offers no post-quantum key, and this app requires one"
+            )));
+        }
+        Ok(link)
+    }
+
+    /// Takes two rounds, in each of which one side has nothing to say.
+    async fn add_kem(&mut self) -> Result<()> {
+        let secret = if self.role == Role::Host {
+            let (offer, message) = kem::Offer::new(&random());
+            self.exchange(message).await?;
+            let answer = self.exchange(Vec::new()).await?;
+            offer.finish(&answer).map_err(malformed)?
+        } else {
+            let offer = self.exchange(Vec::new()).await?;
+            let (secret, answer) = kem::answer(&offer, &random()).map_err(malformed)?;
+            self.exchange(answer).await?;
+            secret
+        };
+        self.channel.mix(secret);
+        Ok(())
     }
 
     /// The padded size of the other side's input.
@@ -141,6 +172,20 @@ impl Peer for Link<'_> {
     }
 }
 
+fn join(session: EntryId, identity_key: [u8; 32], x_wing_key: Option<XWingKey>) -> Step {
+    match x_wing_key {
+        Some(x_wing_key) => Step::XWingJoin {
+            session,
+            identity_key,
+            x_wing_key,
+        },
+        None => Step::Join {
+            session,
+            identity_key,
+        },
+    }
+}
+
 /// Posting again is safe, so a dropped connection loses nothing.
 async fn relay(
     platform: &Platform,
@@ -167,6 +212,10 @@ async fn relay(
             return Err(Error::PeerLeft(wait.as_secs()));
         }
     }
+}
+
+pub(super) fn malformed(_: veilway_protocols::Error) -> Error {
+    veilway_gmw::Error::Malformed.into()
 }
 
 fn tampered(_: veilway_protocols::Error) -> Error {

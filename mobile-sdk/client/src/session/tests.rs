@@ -1,10 +1,12 @@
 //! Two devices on simulated links, each with a clock of its own.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::sync::{Arc, OnceLock};
 
-use veilway_protocols::envelope::Identity;
+use veilway_protocols::envelope::{Identity, XWingKey};
 use veilway_protocols::session::deal::{self, Plan};
 use veilway_protocols::session::messages::{Admitted, Step};
+use veilway_protocols::session::{Greeting, Hello, Role, kem};
 use veilway_protocols::wire;
 
 use super::{RunOptions, meeting_days};
@@ -24,6 +26,7 @@ struct Platform {
     /// From this round on, the device is offline.
     last_round: u32,
     plan: Option<Plan>,
+    guest_key: Arc<OnceLock<XWingKey>>,
     /// The round, and the other side's post in it.
     round: Option<(u32, Option<Post>)>,
     to_peer: Sender<Post>,
@@ -33,10 +36,12 @@ struct Platform {
 impl Platform {
     fn pair(rates: [f64; 2]) -> [Self; 2] {
         let ((to_guest, from_host), (to_host, from_guest)) = (channel(), channel());
+        let guest_key = Arc::default();
         let end = |bytes_per_second, to_peer, from_peer| Self {
             bytes_per_second,
             last_round: u32::MAX,
             plan: None,
+            guest_key: Arc::clone(&guest_key),
             round: None,
             to_peer,
             from_peer,
@@ -82,10 +87,14 @@ impl Platform {
 
     fn step(&mut self, step: Step) -> Vec<u8> {
         let dealer = Identity::new(&SECRET);
+        if let Step::XWingJoin { x_wing_key, .. } = &step {
+            self.guest_key.get_or_init(|| x_wing_key.clone());
+        }
         match step {
-            Step::Deal(order) => {
+            Step::XWingDeal { order, x_wing_key } => {
                 self.plan = Some(order.plan);
-                deal::deal(&dealer, &order, [0; 16], &SECRET, &[]).unwrap()
+                let keys = [Some(&x_wing_key), self.guest_key.get()];
+                deal::deal(&dealer, &order, keys, [0; 16], &SECRET, &[]).unwrap()
             }
             Step::Triples { piece, .. } => {
                 deal::piece(&self.plan.unwrap(), &SECRET, piece.into()).unwrap()
@@ -96,6 +105,14 @@ impl Platform {
                 dealer_key: dealer.address.signing_key,
             }),
         }
+    }
+}
+
+fn options() -> RunOptions {
+    RunOptions {
+        wait: defaults::WAIT,
+        allow_semi_honest: true,
+        trusted_cards: Vec::new(),
     }
 }
 
@@ -114,12 +131,7 @@ fn compare_contacts(
     let sides = [(host, invited, hosts, 1), (guest, accepted, guests, -1)];
     let threads = sides.map(|(mut phone, session, mut platform, sign)| {
         let numbers = (0..size).map(|at| format!("+{}", 12_125_555_000 + sign * at));
-        let options = RunOptions {
-            wait: defaults::WAIT,
-            allow_semi_honest: true,
-            trusted_cards: Vec::new(),
-        };
-        let call = session.common_numbers(numbers.collect(), options);
+        let call = session.common_numbers(numbers.collect(), options());
         std::thread::spawn(move || {
             let result = phone.run(call, |request, now| platform.serve(request, now));
             (result, phone.time())
@@ -150,6 +162,37 @@ fn a_peer_that_has_left_is_missed_after_patience() {
     assert!(matches!(host, Err(Error::PeerLeft(_))));
     assert!(matches!(guest, Err(Error::Unavailable(_))));
     assert!((30.0..35.0).contains(&time), "it took {time} s");
+}
+
+#[test]
+fn the_first_input_goes_under_keys_that_take_the_ml_kem_secret() {
+    let ([mut platform, relay], mut host) = (Platform::pair([GIGABIT; 2]), Phone::new());
+    let inviting = host.client.invite_match(1, 1);
+    let session = (host.run(inviting, |request, now| platform.serve(request, now))).unwrap();
+    let call = session.product(vec![1], options());
+    let hosting = std::thread::spawn(move || host.run(call, |one, now| platform.serve(one, now)));
+
+    let swap = move |message| {
+        relay.to_peer.send((0.0, message)).unwrap();
+        relay.from_peer.recv().unwrap().1
+    };
+    let hello = Hello {
+        identity_key: [0; 32],
+        size: 0,
+        is_post_quantum: true,
+    };
+    let (greeting, sent) = Greeting::new(&session.invitation, Role::Guest, hello, &SECRET);
+    let mut channel = greeting.finish(&swap(sent)).unwrap().0;
+    // Each round's message ends with whether more is to come.
+    let mut offer = channel.open(1, &swap(channel.seal(1, &[0]))).unwrap();
+    offer.pop();
+    let (secret, answer) = kem::answer(&offer, &SECRET).unwrap();
+    swap(channel.seal(2, &[&answer[..], &[0]].concat()));
+    let input = swap(b"nonsense".into());
+    assert!(channel.open(3, &input).is_err());
+    channel.mix(secret);
+    assert!(channel.open(3, &input).is_ok());
+    assert!(matches!(hosting.join().unwrap(), Err(Error::Aborted(_))));
 }
 
 #[test]

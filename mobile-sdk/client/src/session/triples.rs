@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use veilway_gmw::dealer::Plan;
+use veilway_gmw::dealer::{Plan, SequenceSeed};
 use veilway_gmw::{Triples, transfer};
+use veilway_protocols::Error::BrokenSeal;
 use veilway_protocols::session::card::{self, GuestKey, KEY_BYTES, SEALED_BYTES};
 use veilway_protocols::session::deal::{self, Order};
 use veilway_protocols::session::messages::{Dealt, Step};
@@ -36,18 +37,27 @@ pub(super) async fn obtain(
         (_, Role::Host) => from_platform(link, &order).await,
         (_, Role::Guest) => {
             let certificate = link.await_download(largest_reply(&plan)).await?;
-            let seeds = deal::accept(
-                &certificate,
-                &link.admitted.dealer_key,
-                &order,
-                Role::Guest,
-                &link.identity,
-            );
-            Ok(plan.guest(&seeds.map_err(|_| {
-                Error::Aborted("the triples were not dealt for this session".into())
-            })?))
+            Ok(plan.guest(&accept(link, &certificate, &order)?))
         }
     }
+}
+
+fn accept(link: &Link, certificate: &[u8], order: &Order) -> Result<Zeroizing<Vec<SequenceSeed>>> {
+    let seeds = deal::accept(
+        certificate,
+        &link.admitted.dealer_key,
+        order,
+        link.role,
+        &link.identity,
+        link.x_wing_key.is_some(),
+    );
+    seeds.map_err(|error| match (error, link.role) {
+        (BrokenSeal, _) => {
+            Error::Aborted("the triples were not sealed to the key that this device gave".into())
+        }
+        (error, Role::Host) => error.into(),
+        (_, Role::Guest) => Error::Aborted("the triples were not dealt for this session".into()),
+    })
 }
 
 /// The bytes of the deal, which has the first piece and a MAC for each input. No later piece has more.
@@ -57,19 +67,16 @@ fn largest_reply(plan: &Plan) -> usize {
 
 async fn from_platform(link: &mut Link<'_>, order: &Order) -> Result<Triples> {
     let (platform, kind, plan) = (link.platform, link.kind, order.plan);
-    let reply = Zeroizing::new(
-        platform
-            .session_step(kind, "deal", &Step::Deal(order.clone()))
-            .await?,
-    );
+    let step = match link.x_wing_key.clone() {
+        Some(x_wing_key) => Step::XWingDeal {
+            order: order.clone(),
+            x_wing_key,
+        },
+        None => Step::Deal(order.clone()),
+    };
+    let reply = Zeroizing::new(platform.session_step(kind, "deal", &step).await?);
     let dealt: Dealt = wire::decode(&reply)?;
-    let seeds = deal::accept(
-        dealt.certificate,
-        &link.admitted.dealer_key,
-        order,
-        Role::Host,
-        &link.identity,
-    )?;
+    let seeds = accept(link, dealt.certificate, order)?;
     let mut triples = plan.host(&seeds, dealt.masks)?;
     plan.correct(&mut triples, 0, dealt.first_piece)?;
     for piece in 1..plan.pieces() {

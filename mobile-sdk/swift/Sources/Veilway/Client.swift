@@ -58,12 +58,19 @@ public struct Client: Sendable {
         return limited
     }
 
-    /// The same device, which sets its link up without ML-KEM, and so in 430 KB less. A quantum computer could then
-    /// read its tiled fixes from recorded traffic.
+    /// The same device, which uses no ML-KEM, and so sets its link up in 430 KB less. A quantum computer could then
+    /// open its recorded traffic.
     public func withoutPostQuantum() -> Client {
         var classical = self
         classical.driver.device = driver.device.withoutPostQuantum()
         return classical
+    }
+
+    /// The same device, which refuses a provider or a peer that has no post-quantum key, before it sends them any input.
+    public func requirePostQuantum() -> Client {
+        var strict = self
+        strict.driver.device = driver.device.requirePostQuantum()
+        return strict
     }
 
     /// The operator's venue called `name`. Nothing is sent until it is used.

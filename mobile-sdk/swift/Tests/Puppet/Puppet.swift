@@ -34,7 +34,8 @@ actor Puppet {
         let options = given[optional: "options"]
         if name == "open" { return try open(given, options) }
         let limited: Client = try given[optional: "within"].map { try device.within(seconds: $0.number) } ?? device
-        let client = given[optional: "without_post_quantum"] == nil ? limited : limited.withoutPostQuantum()
+        let strict = given[optional: "require_post_quantum"] == nil ? limited : limited.requirePostQuantum()
+        let client = given[optional: "without_post_quantum"] == nil ? strict : strict.withoutPostQuantum()
         var venue: Venue { client.venue(given["venue"].text, coverTraffic: options?[optional: "cover_traffic"]?.isTrue) }
         switch name {
         case "venues": return try await client.venues()

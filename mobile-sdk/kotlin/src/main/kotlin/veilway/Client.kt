@@ -55,10 +55,13 @@ public class Client private constructor(internal val driver: Driver) {
     public fun within(limit: Duration): Client = Client(driver.within(limit.inWholeMilliseconds))
 
     /**
-     * The same device, which sets its link up without ML-KEM, and so in 430 KB less. A quantum computer could then
-     * read its tiled fixes from recorded traffic.
+     * The same device, which uses no ML-KEM, and so sets its link up in 430 KB less. A quantum computer could then
+     * open its recorded traffic.
      */
     public fun withoutPostQuantum(): Client = Client(driver.withoutPostQuantum())
+
+    /** The same device, which refuses a provider or a peer that has no post-quantum key, before it sends them any input. */
+    public fun requirePostQuantum(): Client = Client(driver.requirePostQuantum())
 
     /**
      * The operator's venue called [name]. Nothing is sent until it is used.

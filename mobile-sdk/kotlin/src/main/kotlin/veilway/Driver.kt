@@ -21,6 +21,8 @@ internal class Driver(private val tokens: TokenProvider, private val transport: 
 
     fun withoutPostQuantum() = Driver(tokens, transport) { device.withoutPostQuantum() }
 
+    fun requirePostQuantum() = Driver(tokens, transport) { device.requirePostQuantum() }
+
     /** For what takes no steps. */
     suspend fun <T> ask(question: Device.() -> T): T = withContext(Dispatchers.IO) { bridged { device.question() } }
 

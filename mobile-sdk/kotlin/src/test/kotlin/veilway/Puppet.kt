@@ -30,7 +30,12 @@ class Puppet {
         val options = given["options"]?.asJsonObject
         if (name == "open") return open(given, options)
         val limited = given.optional("within")?.let { device.within(it.asDouble.seconds) } ?: device
-        val client = if (given.has("without_post_quantum")) limited.withoutPostQuantum() else limited
+        val client =
+            when {
+                given.has("without_post_quantum") -> limited.withoutPostQuantum()
+                given.has("require_post_quantum") -> limited.requirePostQuantum()
+                else -> limited
+            }
         return when (name) {
             "venues" -> client.venues()
 
