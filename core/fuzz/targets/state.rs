@@ -49,7 +49,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         1 => drop(
             wire::decode(&bytes)
                 .and_then(Model::checked)
-                .and_then(|model| model.encode(&[1.0; 128])),
+                .and_then(|model| model.encode_probe(&[1.0; 128])),
         ),
         2 => drop(veilway_paillier::SecretKey::from_bytes(&bytes)),
         _ => drop(veilway_joye_libert::SecretKey::from_bytes(&bytes)),

@@ -80,6 +80,12 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let _ = wire::decode::<face::messages::Request>(data);
     let _ = wire::decode::<face::messages::Blinded>(data);
     let _ = wire::decode::<face::messages::CheckedCircuit>(data);
+    let _ = wire::decode::<face::messages::Multiplied>(data);
+    let _ = wire::decode::<face::messages::Compared>(data);
+    let _ = face::messages::Offer::from_bytes(data);
+    let _ = face::attestation::Attestation::from_bytes(data);
+    let _ = face::attestation::Invitation::from_bytes(data)
+        .and_then(|invitation| invitation.attest(&[1.0; 128], ("user", &SECRET), &SECRET));
     let _ = wire::decode::<quote::messages::Request>(data);
     let _ = quote::certificate::check(&NODE.address, data);
     let _ = quote::certificate::x_wing_key(&NODE.address, data);

@@ -79,14 +79,6 @@ impl<'a> Recipient<'a> {
     }
 }
 
-impl<'a> TryFrom<&'a [u8]> for Recipient<'a> {
-    type Error = std::array::TryFromSliceError;
-
-    fn try_from(x25519: &'a [u8]) -> std::result::Result<Self, Self::Error> {
-        x25519.try_into().map(Self::X25519)
-    }
-}
-
 /// A party's secret keys.
 pub struct Identity {
     x25519: <X25519 as Kem>::PrivateKey,

@@ -173,7 +173,9 @@ class FaceModel:
     digest: bytes
     def __init__(self, name: str, mean: Sequence[float], radius: float) -> None: ...
     def dump(self) -> bytes: ...
+    def offer_ot(self, platform: bytes | None) -> bytes: ...
     def encode(self, embedding: Sequence[float]) -> list[int]: ...
+    def encode_probe(self, embedding: Sequence[float]) -> list[int]: ...
 
 class Enrolment:
     model: str
@@ -183,6 +185,7 @@ class Enrolment:
     template: bytes
     def is_attested(self, user: str, attester: bytes) -> bool: ...
     def check(self, values: int) -> None: ...
+    def attested_seed(self, user: str, grant: bytes, platform: bytes) -> bytes | None: ...
 
 class FaceStep:
     @final
@@ -211,6 +214,32 @@ class FaceStep:
     class Finish:
         entry: bytes
 
+    @final
+    class Share:
+        grant: bytes
+        enrolment: Enrolment
+        transfer: Transfer
+
+    @final
+    class Confirm:
+        grant: bytes
+        enrolment: Enrolment
+
+    @final
+    class Multiply:
+        profile: bytes
+        nonce: str
+        transfer: Transfer
+
+    @final
+    class Compare:
+        entry: bytes
+        transfer: Transfer
+
+    @final
+    class Decide:
+        entry: bytes
+
 class FaceRequest:
     user: str
     step: (
@@ -220,17 +249,28 @@ class FaceRequest:
         | FaceStep.Probe
         | FaceStep.Release
         | FaceStep.Finish
+        | FaceStep.Share
+        | FaceStep.Confirm
+        | FaceStep.Multiply
+        | FaceStep.Compare
+        | FaceStep.Decide
     )
     def __init__(self, request: bytes) -> None: ...
 
 class StoredTemplate:
-    def __init__(self, *, key: bytes, pairs: bytes, values: int) -> None: ...
+    def __init__(self, *, key: bytes, content: bytes, values: int) -> None: ...
 
 def randomisers(key: bytes, values: int, secret: bytes) -> bytes: ...
 def answer_probe(
     request: bytes, template: StoredTemplate, entry: bytes, secret: bytes, ready: bytes
 ) -> bytes: ...
 def answer_release(request: bytes, secret: bytes, threshold: int) -> bytes: ...
+def is_by_ot(key: bytes) -> bool: ...
+def answer_share(request: bytes, seed: bytes, values: int, link: LinkKeys) -> bytes: ...
+def answer_multiply(
+    request: bytes, template: StoredTemplate, entry: bytes, secret: bytes, link: LinkKeys
+) -> bytes: ...
+def answer_compare(request: bytes, secret: bytes, threshold: int, link: LinkKeys) -> bytes: ...
 def is_accepted(request: bytes, secret: bytes) -> bool: ...
 def verdict(request: bytes, accepted: bool, assertion: str) -> bytes: ...
 

@@ -24,6 +24,7 @@ mod session;
 mod simulation;
 mod store;
 mod trust;
+mod turns;
 
 use std::collections::HashMap;
 use std::path::Path;

@@ -1,12 +1,11 @@
 //! The device's one link, which serves one call at a time in all its processes.
 
-use std::time::Duration;
-
 use veilway_protocols::link::device::{Link, Opening};
 
 use crate::http::Platform;
 use crate::loan::Loan;
 use crate::store::{Burned, Store, Turn};
+use crate::turns::wait_for_turn;
 use crate::{Error, Result, random};
 
 /// The platform's refusal of a link that it does not have, or has closed.
@@ -14,8 +13,6 @@ pub(crate) const VOID: &str = "void-link";
 
 const FILE: &str = "link";
 const LOCK: &str = "link-lock";
-
-const TURN_RECHECK: Duration = Duration::from_millis(10);
 
 /// The link, while a call has its turn.
 pub(crate) struct HeldLink<'a> {
@@ -67,21 +64,7 @@ impl<'a> HeldLink<'a> {
 
 /// Waits until no other call is using the link.
 pub(crate) async fn turn(platform: &Platform) -> Result<Turn> {
-    wait_for_lock(platform, LOCK, "another call is using the device's link").await
-}
-
-pub(crate) async fn wait_for_lock(platform: &Platform, name: &str, cause: &str) -> Result<Turn> {
-    let client = &platform.client;
-    let deadline = client.now() + platform.connection().timing.patience;
-    loop {
-        if let Some(turn) = store(platform).try_lock(name)? {
-            return Ok(turn);
-        }
-        if client.now() >= deadline {
-            return Err(Error::Unavailable(cause.into()));
-        }
-        platform.pause(TURN_RECHECK, cause).await?;
-    }
+    wait_for_turn(platform, LOCK, "another call is using the device's link").await
 }
 
 async fn set_up(platform: &Platform) -> Result<Link> {

@@ -2,6 +2,7 @@
 //!
 //! `make arm` runs this on ARM too. A digest never changes: a changed message gets a new line.
 
+mod face_by_ot;
 mod providers;
 mod tiled;
 mod vectors;

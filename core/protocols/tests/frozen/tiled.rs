@@ -10,9 +10,9 @@ use veilway_protocols::{Result, wire};
 
 use super::{frozen, map};
 
-const SECRET: [u8; 32] = [1; 32];
+pub const SECRET: [u8; 32] = [1; 32];
 
-fn link(name: &str, is_post_quantum: bool) -> Result<(Link, Vec<u8>)> {
+pub fn link(name: &str, is_post_quantum: bool) -> Result<(Link, Vec<u8>)> {
     let frozen = |step: &str, message| frozen(&format!("{name}-{step}"), message);
     let (state, request) = Opening::new(is_post_quantum, &[2; 32]);
     frozen("open", request);

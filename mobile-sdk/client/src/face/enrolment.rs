@@ -29,7 +29,7 @@ impl Session {
         Ok(match by_ot {
             Some(envelope_key) => {
                 let key = self.keyring.ot_key_or_new()?;
-                Invitation::Ot(ot::enrolment::Invitation::new(&key, model, envelope_key))
+                Invitation::Ot(ot::enrolment::Invitation::new(&key, model, &envelope_key)?)
             }
             None => Invitation::JlCf(self.jl_cf_invitation(model)?),
         })

@@ -9,6 +9,7 @@ use super::keyring::Keyring;
 use crate::http::Platform;
 use crate::link::{self, HeldLink};
 use crate::store::Turn;
+use crate::turns::wait_for_turn;
 use crate::{Error, Outcome, Result};
 
 pub(super) struct Session {
@@ -32,7 +33,7 @@ impl Session {
 
     /// Changes take turns, or one could remove the files that another has just written.
     pub async fn turn_to_change(&self) -> Result<Turn> {
-        link::wait_for_lock(
+        wait_for_turn(
             &self.platform,
             "face-lock",
             "another call is changing a face",

@@ -11,7 +11,7 @@ use zeroize::Zeroizing;
 
 use super::share::{Share, pack, unpack};
 use super::{DeviceKey, DeviceTemplate, Elements, byte_bits, elements, purpose};
-use crate::envelope::{self, Identity};
+use crate::envelope::{self, Identity, Recipient, XWingKey};
 use crate::face::messages::{Shared, Step, request};
 use crate::face::{Enrolment, Model, Vector};
 use crate::link::device::Link;
@@ -136,7 +136,7 @@ pub fn attested_seed(
         Origin::Grant(_) => Err(Error::Malformed),
         Origin::Attester(sealed) => {
             let context = envelope_context(Some(user), &enrolment.key, &enrolment.digest);
-            let seed = Identity::new(platform).open(&context, &sealed)?;
+            let seed = Identity::new(platform).open_x_wing(&context, &sealed)?;
             wire::decode(&seed).map(Some)
         }
     }
@@ -144,15 +144,15 @@ pub fn attested_seed(
 
 /// What an attester must seal the platform's seed to.
 pub fn envelope_key(platform: &Seed) -> Vec<u8> {
-    Identity::new(platform).address.encryption_key.into()
+    Identity::new(platform).x_wing_key().as_bytes().into()
 }
 
 /// What it takes to make a template for a device. None of it is secret.
 #[derive(Serialize, Deserialize)]
 pub struct Invitation {
     key: [u8; 32],
-    device_envelope_key: ByteBuf,
-    platform_envelope_key: ByteBuf,
+    device_envelope_key: XWingKey,
+    platform_envelope_key: XWingKey,
     model: Model,
 }
 
@@ -166,13 +166,13 @@ pub struct Attestation {
 
 impl Invitation {
     /// The invitation of the device that has `key`.
-    pub fn new(key: &DeviceKey, model: Model, platform_envelope_key: Vec<u8>) -> Self {
-        Self {
+    pub fn new(key: &DeviceKey, model: Model, platform_envelope_key: &[u8]) -> Result<Self> {
+        Ok(Self {
             key: key.public_key(),
-            device_envelope_key: Vec::from(key.identity().address.encryption_key).into(),
-            platform_envelope_key: platform_envelope_key.into(),
+            device_envelope_key: key.identity().x_wing_key(),
+            platform_envelope_key: XWingKey::from_bytes(platform_envelope_key)?,
             model,
-        }
+        })
     }
 
     /// Shares `embedding`. The seed must serve this call alone.
@@ -185,11 +185,16 @@ impl Invitation {
         let model = self.model.checked()?;
         let template = model.encode_template(embedding)?;
         let platform_seed = derive(seed, "platform's share");
-        let seal = |owner: &str, user: Option<&str>, key: &[u8], plaintext: Vec<u8>| {
+        let seal = |owner: &str, user: Option<&str>, key: &XWingKey, plaintext: Vec<u8>| {
             let context = envelope_context(user, &self.key, &model.digest());
-            let key = key.try_into().map_err(|_| Error::Malformed)?;
             let plaintext = Zeroizing::new(plaintext);
-            envelope::seal(key, &context, &plaintext, &derive(seed, owner)).map(ByteBuf::from)
+            envelope::seal(
+                Recipient::XWing(key),
+                &context,
+                &plaintext,
+                &derive(seed, owner),
+            )
+            .map(ByteBuf::from)
         };
         let share = wire::encode(&(&model, device_share(&template, &platform_seed)));
         let sealed_share = seal("device", None, &self.device_envelope_key, share)?;
@@ -212,7 +217,7 @@ impl Attestation {
     /// The device's part, if the invitation was made with this key.
     pub fn open(&self, key: &DeviceKey) -> Result<DeviceTemplate> {
         let context = envelope_context(None, &self.enrolment.key, &self.enrolment.digest);
-        let opened = key.identity().open(&context, &self.sealed_share)?;
+        let opened = key.identity().open_x_wing(&context, &self.sealed_share)?;
         let (model, share): (Model, Share) = wire::decode(&opened)?;
         let model = model.checked()?;
         if model.digest() != self.enrolment.digest || !share.has_length(model.mean.len()) {

@@ -104,13 +104,15 @@ impl Platform {
     }
 }
 
+type Alter<'a, T> = &'a dyn Fn(&mut T);
+
 /// What a thief does differently.
 #[derive(Default)]
 struct Tricks<'a> {
     /// Replaces the numbers that the device computes with, once its OTs have been requested.
     numbers: Option<&'a [i16]>,
-    sums: Option<&'a dyn Fn(&mut Sums)>,
-    label: Option<&'a dyn Fn(&mut [u8; 16])>,
+    sums: Option<Alter<'a, Sums>>,
+    label: Option<Alter<'a, [u8; 16]>>,
 }
 
 struct Run {
@@ -321,7 +323,7 @@ fn different_probes_in_different_products_fail() {
     // The device's own product for the score, or that for its MAC, has the long probe.
     let (share, extra) = (&run.template.share, elements(&owner));
     let [score, mac] = [&share.values, &share.macs].map(|own| inner_product(&extra, own));
-    let mixes: [&dyn Fn(&mut Sums); 2] = [&|sums| *sums.score = *sums.score + score, &|sums| {
+    let mixes: [Alter<Sums>; 2] = [&|sums| *sums.score = *sums.score + score, &|sums| {
         *sums.mac = *sums.mac + mac
     }];
     for mix in mixes {
@@ -337,7 +339,7 @@ fn different_probes_in_different_products_fail() {
 fn a_guessed_label_fails() {
     let mut run = Run::new(&face(128, 0));
     let [owner, thief] = [0, 1].map(|seed| padded(&run.probe(&face(128, seed))));
-    let guesses: [&dyn Fn(&mut [u8; 16]); 3] = [
+    let guesses: [Alter<[u8; 16]>; 3] = [
         &|label| label[0] ^= 1,
         &|label| label[15] ^= 128,
         &|label| *label = [0; 16],
@@ -436,8 +438,9 @@ fn an_attesters_shares_open_only_for_their_owners() {
     let invitation = Invitation::new(
         &run.key,
         model(128),
-        enrolment::envelope_key(&platform_secret),
-    );
+        &enrolment::envelope_key(&platform_secret),
+    )
+    .unwrap();
     let request = attestation::Invitation::Ot(invitation).to_bytes();
     let invitation = attestation::Invitation::from_bytes(&request).unwrap();
     let answer = invitation.attest(&face(128, 1), (WHO.0, &[10; 32]), &[11; 32]);
