@@ -4,14 +4,16 @@ import httpx
 import pytest
 import veilway
 from veilway_core import quote
-from veilway_core.providers import X_WING_KEY_BYTES, NodeKey
+from veilway_core.providers import X_WING_KEY_BYTES, NodeKey, failure_reply
 from veilway_edge.link import Link
 from veilway_platform.quote.steps import RATES
 
 from infra.harness.edges import Edge, plans
 from infra.harness.operator import Operator, metric_at
 from infra.harness.pairs import Pair
+from infra.reference.locate import RandomVenue
 from infra.stack.process import DEADLINE_SECONDS, wait_until
+from tests.support import faces
 from tests.support.meddling import meddled, relisted, weighed
 from tests.support.sessions import COMMON, LeftWaiting, common, round_of
 from tests.support.wire import flip
@@ -129,6 +131,34 @@ def test_a_node_and_an_app_both_learn_that_a_certificate_was_withheld(tenant):
     assert not list(pay.folder.glob("invoices/*.json"))
 
 
+class Withholder(httpx.HTTPTransport):
+    """Withholds certificates until it has an order, and drops the first two of those."""
+
+    dropped = 0
+
+    def handle_request(self, request):
+        if request.url.path.endswith("/price") and self.dropped < 2:
+            self.dropped += 1
+            headers = {"Content-Type": "application/octet-stream"}
+            return httpx.Response(
+                200, content=failure_reply("bikes", "wrong-key", b""), headers=headers
+            )
+        response = super().handle_request(request)
+        response.read()
+        return response if self.dropped else uncertified(request, response)
+
+
+def test_a_node_learns_of_a_downgrade_whose_order_was_dropped(tenant):
+    def counted():
+        return metric_at(bikes.metrics_port, "veilway_edge_downgrades_total", when="earlier")
+
+    bikes = start(tenant, how=Edge.in_process)
+    assert tenant.client("spared").quote(RIDE).total == 1 and counted() == 0
+    http = tenant.enter_context(httpx.Client(transport=Withholder(), timeout=DEADLINE_SECONDS))
+    assert code_of(tenant.client(http=http).quote, RIDE) == ("bikes", "wrong-key")
+    assert tenant.client().quote(RIDE).total == 1 and counted() == 1
+
+
 def test_a_platform_that_has_taken_a_certificate_cannot_pass_for_release_1(tenant, monkeypatch):
     start(tenant)
     offers = []
@@ -157,6 +187,34 @@ def test_an_app_that_requires_post_quantum_keys_sends_nothing_without(tenant):
         *((one.provider, one.code) for one in client.compare_each([RIDE])),
     } == {("bikes", "outdated")}
     assert client.traffic.bytes_sent == 0
+
+
+def test_such_an_app_takes_only_tiled_fixes(tenant):
+    hall = RandomVenue()
+    tenant.put_venue("exact", hall)
+    tiles = tenant.put_tiled_venue("tiled", hall)
+    assert tenant.client().venue("tiled").prepare(1, batch=1) == 1
+    client = tenant.client().require_post_quantum()
+    with pytest.raises(veilway.PlatformError, match="exact fix is not post-quantum"):
+        client.venue("exact").locate(hall.scan(hall.listen()))
+    with pytest.raises(veilway.PlatformError, match="stocked fix is not post-quantum"):
+        client.venue("tiled").prepare(2)
+    assert client.traffic.bytes_sent == 0
+    dbm = hall.listen()
+    fix = client.venue("tiled").locate(hall.scan(dbm))
+    assert tiles.allows(fix, dbm) and not fix.stocked
+
+
+def test_such_an_app_takes_only_face_login_by_ot(tenant):
+    faces.enrolled_phone(tenant, "jl-cf")
+    face = tenant.face(client := tenant.client().require_post_quantum())
+    for call in (face.verify, face.enrol, lambda _: face.attestation_request()):
+        with pytest.raises(veilway.PlatformError, match="JL-CF is not post-quantum"):
+            call(faces.OWN)
+    assert client.traffic.bytes_sent == 0
+    faces.set_policy(tenant, protocol="ot")
+    face.enrol(faces.OWN)
+    assert face.verify(faces.AGAIN)
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,9 @@ HexKey = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
 _NOTE_BYTES = 2_048
 
 _DOWNGRADES = Counter(
-    "veilway_edge_downgrades", "Orders and bills from apps that were not given the X-Wing key"
+    "veilway_edge_downgrades",
+    "Orders and bills from apps that were not given the X-Wing key, now or earlier",
+    ["when"],
 )
 
 _log = structlog.get_logger()
@@ -33,14 +35,17 @@ class Parcel(msgspec.Struct, kw_only=True):
     currency: str
     is_fallback: bool = False
     """Whether the device sealed this to X25519 only because it was shown no certificate."""
+    is_after_fallback: bool = False
+    """Whether it has sealed an earlier one so, which may have been kept from this node."""
 
     def check(self, provider: Provider) -> None:
         """Raises what to refuse it with."""
-        if self.is_fallback:
-            _DOWNGRADES.inc()
-            _log.warning("an app was not given this node's post-quantum key")
-            if provider.is_certified:
-                raise FareError("downgraded", "it has a post-quantum key, and was listed without")
+        if self.is_fallback or self.is_after_fallback:
+            when = "now" if self.is_fallback else "earlier"
+            _DOWNGRADES.labels(when).inc()
+            _log.warning("an app was not given this node's post-quantum key", when=when)
+        if self.is_fallback and provider.is_certified:
+            raise FareError("downgraded", "it has a post-quantum key, and was listed without")
         if self.currency != (own := provider.pricer.currency):
             raise FareError("currency", f"it charges in {own}, and currencies cannot be mixed")
 

@@ -64,7 +64,7 @@ pub enum Error {
     /// Retries ran out, or the call reached its limit. The same call may well work later.
     #[error("the platform is unavailable ({0}): try again later")]
     Unavailable(String),
-    /// The platform refused for a reason that retrying will not cure.
+    /// The platform refused for a reason that retrying will not cure, or the app refuses its offer.
     #[error("{detail}")]
     Refused {
         /// The problem's code, as the API lists them.

@@ -29,7 +29,7 @@ mod turns;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use veilway_protocols::Seed;
 use zeroize::Zeroizing;
@@ -77,7 +77,7 @@ pub struct Client {
     limit: Option<Duration>,
     /// Whether it uses post-quantum keys with each party that has them.
     is_post_quantum: bool,
-    /// Whether it also refuses a provider or a peer that has none.
+    /// Whether it also refuses a party or a protocol that has none.
     requires_post_quantum: bool,
 }
 
@@ -116,8 +116,8 @@ impl Client {
         }
     }
 
-    /// The same device, which refuses a provider or a peer that has no post-quantum key, before it
-    /// sends them any input.
+    /// The same device, which refuses a provider or a peer that has no post-quantum key, an exact
+    /// fix, and face login by JL-CF, before it sends any input.
     pub fn require_post_quantum(&self) -> Self {
         Self {
             is_post_quantum: true,
@@ -157,6 +157,17 @@ impl Client {
         })
     }
 
+    /// For what the platform has chosen, and a quantum computer could read from recorded traffic.
+    fn allow_classical(&self, what: &str) -> Result<()> {
+        if !self.requires_post_quantum {
+            return Ok(());
+        }
+        Err(Error::Refused {
+            code: "not-post-quantum".into(),
+            detail: format!("{what} is not post-quantum, and this app requires that"),
+        })
+    }
+
     fn now(&self) -> Instant {
         (self.shared.clock)()
     }
@@ -172,6 +183,10 @@ impl Client {
 /// No holder of these locks can leave their data half written.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn unix_time() -> u64 {
+    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }
 
 fn random() -> Zeroizing<Seed> {

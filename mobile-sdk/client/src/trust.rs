@@ -6,7 +6,9 @@ use veilway_protocols::quote::certificate::{self, SigningKey};
 use veilway_protocols::quote::{Provider, Sealing};
 
 use crate::store::Store;
-use crate::{Client, Error, Operation, Result, checks, file_name};
+use crate::{Client, Error, Operation, Result, checks, file_name, unix_time};
+
+const TELLING_SECONDS: u64 = 86_400;
 
 /// What the device remembers of one provider.
 #[derive(Default, Serialize, Deserialize)]
@@ -15,6 +17,15 @@ struct Trust {
     pinned: Option<SigningKey>,
     /// The newest keys that the device has seen, and their certificate. They follow from any pin.
     newest: Option<(Address, Vec<u8>)>,
+}
+
+/// That the device has sealed to a provider's X25519 key, for want of a certificate.
+#[derive(Serialize, Deserialize)]
+enum Fallback {
+    /// It has not been given one since.
+    Untold,
+    /// It tells the node so until this Unix time.
+    ToldUntil(u64),
 }
 
 impl Client {
@@ -48,6 +59,7 @@ impl Client {
     pub(crate) fn trusted(&self, mut provider: Provider) -> Result<Provider> {
         provider.sealing = match self.check_keys(&mut provider)? {
             _ if !self.is_post_quantum => Sealing::X25519,
+            Some(key) if self.tells_of_fallback(&provider.name)? => Sealing::AfterFallback(key),
             Some(key) => Sealing::XWing(key),
             None if self.requires_post_quantum => {
                 return Err(Error::Provider {
@@ -58,9 +70,33 @@ impl Client {
                         .into(),
                 });
             }
-            None => Sealing::Fallback,
+            None => {
+                self.note_fallback(&provider.name)?;
+                Sealing::Fallback
+            }
         };
         Ok(provider)
+    }
+
+    fn note_fallback(&self, provider: &str) -> Result<()> {
+        let (store, path) = (&self.shared.store, fallback_path(provider));
+        if store.exists(&path)? {
+            return Ok(());
+        }
+        store.write_durably(&path, &Fallback::Untold)
+    }
+
+    /// Whoever has withheld a certificate can also drop the envelope that says so, and the next.
+    fn tells_of_fallback(&self, provider: &str) -> Result<bool> {
+        let (store, path) = (&self.shared.store, fallback_path(provider));
+        match store.read(&path)? {
+            None => Ok(false),
+            Some(Fallback::Untold) => {
+                store.write(&path, &Fallback::ToldUntil(unix_time() + TELLING_SECONDS))?;
+                Ok(true)
+            }
+            Some(Fallback::ToldUntil(time)) => Ok(unix_time() < time),
+        }
     }
 
     /// Checks a listed provider against what the device remembers, remembers its keys, and gives
@@ -109,4 +145,8 @@ fn read(store: &Store, provider: &str) -> Result<Trust> {
 
 fn path(provider: &str) -> String {
     format!("providers/{}", file_name(provider))
+}
+
+fn fallback_path(provider: &str) -> String {
+    format!("{}-fallback", path(provider))
 }

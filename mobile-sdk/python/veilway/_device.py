@@ -66,10 +66,10 @@ class Device(Browsing, Inviting, Quoting):
         return classical
 
     def require_post_quantum(self) -> Self:
-        """The same device, which refuses a provider or a peer that has no post-quantum key.
+        """The same device, which refuses what is not post-quantum before it sends any input.
 
-        It does so before it sends them any input: with `ProviderError`, whose code is `outdated`,
-        or in a session with `AbortedError`.
+        It raises `ProviderError` with the code `outdated` for a provider, `AbortedError` for a
+        peer, and `PlatformError` for an exact fix or face login by JL-CF.
         """
         strict = copy.copy(self)
         strict._native = self._native.require_post_quantum()

@@ -92,6 +92,8 @@ pub enum Sealing {
     Fallback,
     /// The key in its certificate.
     XWing(XWingKey),
+    /// The same, and the envelope tells of an earlier fallback, which may never have been delivered.
+    AfterFallback(XWingKey),
 }
 
 impl Provider {
@@ -101,13 +103,13 @@ impl Provider {
     }
 
     fn is_post_quantum(&self) -> bool {
-        matches!(self.sealing, Sealing::XWing(_))
+        matches!(self.recipient(), Recipient::XWing(_))
     }
 
     fn recipient(&self) -> Recipient<'_> {
         match &self.sealing {
             Sealing::X25519 | Sealing::Fallback => Recipient::X25519(&self.address.encryption_key),
-            Sealing::XWing(key) => Recipient::XWing(key),
+            Sealing::XWing(key) | Sealing::AfterFallback(key) => Recipient::XWing(key),
         }
     }
 }

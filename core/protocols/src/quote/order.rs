@@ -37,6 +37,9 @@ struct Content<'a, T> {
     /// See [`Sealing::Fallback`].
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     is_fallback: bool,
+    /// See [`Sealing::AfterFallback`].
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    is_after_fallback: bool,
 }
 
 /// What the orders are for.
@@ -170,6 +173,7 @@ pub(super) fn parcel(
     let content = Content {
         fields,
         is_fallback: provider.sealing == Sealing::Fallback,
+        is_after_fallback: matches!(provider.sealing, Sealing::AfterFallback(_)),
     };
     let json = padded(serde_json::to_vec(&content).expect("its keys are text"));
     let seed = derive(seed, &format!("parcel for {}", provider.name));

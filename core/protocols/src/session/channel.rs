@@ -155,7 +155,7 @@ mod tests {
     }
 
     #[test]
-    fn even_a_relay_with_the_invitation_cannot_strip_the_offers() {
+    fn the_offers_are_bound_into_the_channels_keys() {
         let [(host, guests), (guest, hosts)] = greet(|_, sealed| sealed);
         assert!(hosts.is_post_quantum && guests.is_post_quantum);
         assert!(guest.open(1, &host.seal(1, b"share")).is_ok());

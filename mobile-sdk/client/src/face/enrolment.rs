@@ -45,6 +45,7 @@ impl Session {
                 self.confirm(attestation.enrolment, &template, grant).await
             }
             Attestation::JlCf(enrolment) => {
+                self.allow_jl_cf()?;
                 let key = self.keyring.jl_cf_key()?.ok_or_else(foreign)?;
                 let has_model =
                     (self.keyring.models()?.iter()).any(|model| model.digest() == enrolment.digest);
@@ -96,6 +97,7 @@ impl Session {
     }
 
     fn jl_cf_invitation(&self, model: Model) -> Result<face::Invitation> {
+        self.allow_jl_cf()?;
         let key = self.keyring.jl_cf_key_or_new()?.public_key().to_bytes();
         self.keyring.add_model(&model)?;
         Ok(face::Invitation { key, model })

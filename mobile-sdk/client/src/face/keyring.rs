@@ -4,8 +4,6 @@
 //! It is written before its enrolment is sent, so a lost reply leaves the device able to log in
 //! whichever way it went. No file tells anything of a face.
 
-use std::time::UNIX_EPOCH;
-
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use veilway_joye_libert::SecretKey;
@@ -14,7 +12,7 @@ use veilway_protocols::face::ot::{DeviceKey, DeviceTemplate};
 use zeroize::Zeroizing;
 
 use crate::store::Store;
-use crate::{Client, Error, Result, file_name, random, random_name};
+use crate::{Client, Error, Result, file_name, random, random_name, unix_time};
 
 const JL_CF_KEY: &str = "key";
 const MODEL: &str = "model-";
@@ -148,8 +146,4 @@ fn model_file(digest: &[u8; 32]) -> String {
 fn deadline(file: &str) -> Option<u64> {
     let (time, _) = file.strip_prefix(UNCONFIRMED)?.split_once('-')?;
     time.parse().ok()
-}
-
-fn unix_time() -> u64 {
-    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }

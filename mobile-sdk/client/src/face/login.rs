@@ -102,6 +102,7 @@ impl Session {
                 Attempt::Ot(state, reply)
             }
             Candidate::JlCf(key, model) => {
+                self.allow_jl_cf()?;
                 let (state, request) = Probing::new(key, model, who, probe.clone(), &random())?;
                 Attempt::JlCf(state, self.step("probe", request).await?)
             }

@@ -31,6 +31,10 @@ impl Session {
             .map_err(|_| Error::InvalidInput("a grant is 32 hexadecimal digits".into()))
     }
 
+    pub fn allow_jl_cf(&self) -> Result<()> {
+        self.platform.client.allow_classical("face login by JL-CF")
+    }
+
     /// Changes take turns, or one could remove the files that another has just written.
     pub async fn turn_to_change(&self) -> Result<Turn> {
         wait_for_turn(

@@ -87,12 +87,17 @@ impl Session {
     /// every step is taken.
     async fn fix(&self, map: &Map, signals: &Signals) -> Result<Option<(Fix, bool)>> {
         let venue = &map.venue;
-        let taken = self.stock.take(Item::Fix, venue, &self.platform)?;
+        let exact = self.platform.client.allow_classical("an exact fix");
+        let taken = match exact {
+            Ok(()) => self.stock.take(Item::Fix, venue, &self.platform)?,
+            Err(_) => None,
+        };
         if let (None, Some(tiled)) = (&taken, &map.tiled) {
             let fix = self.locate_by_tiles(venue, tiled, signals).await?;
             let stocked = false;
             return Ok(fix.map(|fix| (fix, stocked)));
         }
+        exact?;
         let fingerprint = &Zeroizing::new(fingerprint(signals));
         let (fix, stocked) = match taken {
             Some((stocked, _loan)) => (self.spend(venue, stocked, fingerprint).await?, true),
@@ -121,6 +126,9 @@ impl Session {
     }
 
     pub async fn prepare(&self, total: usize, batch: u8) -> Result<usize> {
+        if total > 0 {
+            self.platform.client.allow_classical("a stocked fix")?;
+        }
         // An app that tops up before going in should learn here that its stock is stale.
         self.current_map().await?;
         let _turn = self.turn_to_prepare(total).await?;

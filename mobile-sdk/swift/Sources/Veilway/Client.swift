@@ -66,7 +66,7 @@ public struct Client: Sendable {
         return classical
     }
 
-    /// The same device, which refuses a provider or a peer that has no post-quantum key, before it sends them any input.
+    /// The same device, which refuses a provider, a peer or a protocol that is not post-quantum, before it sends any input.
     public func requirePostQuantum() -> Client {
         var strict = self
         strict.driver.device = driver.device.requirePostQuantum()

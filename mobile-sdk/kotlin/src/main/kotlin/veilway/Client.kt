@@ -60,7 +60,7 @@ public class Client private constructor(internal val driver: Driver) {
      */
     public fun withoutPostQuantum(): Client = Client(driver.withoutPostQuantum())
 
-    /** The same device, which refuses a provider or a peer that has no post-quantum key, before it sends them any input. */
+    /** The same device, which refuses a provider, a peer or a protocol that is not post-quantum, before it sends any input. */
     public fun requirePostQuantum(): Client = Client(driver.requirePostQuantum())
 
     /**
