@@ -141,7 +141,9 @@ def test_an_app_that_listed_an_old_node_follows_its_upgrade(operator):
     wait_until(lambda: bikes.published()["certificate"], "its certificate")
     for _ in range(2):
         assert client.quote(LEGS[:1]).total == Decimal("1.10")
-    assert metric_at(bikes.metrics_port, "veilway_edge_downgrades_total") == 1
+    # One order is refused. The two that are priced tell of it.
+    for when, count in [("now", 1), ("earlier", 2)]:
+        assert metric_at(bikes.metrics_port, "veilway_edge_downgrades_total", when=when) == count
 
 
 def test_old_and_new_nodes_pool_statistics(operator):
