@@ -24,6 +24,9 @@ _DOWNGRADES = Counter(
     "Orders and bills from apps that were not given the X-Wing key, now or earlier",
     ["when"],
 )
+# Prometheus sees no increase in a series that first appears at one.
+_DOWNGRADES.labels("now")
+_DOWNGRADES.labels("earlier")
 
 _log = structlog.get_logger()
 
