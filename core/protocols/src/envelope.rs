@@ -153,16 +153,17 @@ pub fn verify<'a>(key: &[u8; KEY_BYTES], context: &[u8], signed: &'a [u8]) -> Re
     let (signature, message) = signed
         .split_first_chunk::<SIGNATURE_BYTES>()
         .ok_or(Error::WrongSignature)?;
-    let check = |key: VerifyingKey| {
-        key.verify_strict(
-            &statement(context, message),
-            &Signature::from_bytes(signature),
-        )
+    is_signed(key, &statement(context, message), signature)
+        .then_some(message)
+        .ok_or(Error::WrongSignature)
+}
+
+/// Whether the holder of an Ed25519 key has signed these very bytes.
+pub(crate) fn is_signed(key: &[u8; KEY_BYTES], statement: &[u8], signature: &[u8]) -> bool {
+    let verify = || {
+        VerifyingKey::from_bytes(key)?.verify_strict(statement, &Signature::from_slice(signature)?)
     };
-    VerifyingKey::from_bytes(key)
-        .and_then(check)
-        .map(|()| message)
-        .map_err(|_| Error::WrongSignature)
+    verify().is_ok()
 }
 
 fn seal_with<K: Kem>(

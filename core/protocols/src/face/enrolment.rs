@@ -1,10 +1,11 @@
 //! A new template, made by the device or by a party that the operator trusts.
 
-use ed25519_dalek::{PUBLIC_KEY_LENGTH, Signature, Signer, SigningKey, VerifyingKey};
+use ed25519_dalek::{PUBLIC_KEY_LENGTH, Signer, SigningKey};
 use serde::{Deserialize, Serialize};
 use veilway_joye_libert::{PublicKey, Template};
 
 use super::Model;
+use crate::envelope::is_signed;
 use crate::{Result, Seed, check_text, wire};
 
 /// Names the key and the model of a template, so that a device knows which probe fits it.
@@ -114,11 +115,4 @@ impl Enrolment {
         let signed = (user, &self.model, self.digest, &self.key, &self.template);
         wire::encode(&("veilway face 1 attestation", signed))
     }
-}
-
-pub(super) fn is_signed(key: &[u8; 32], statement: &[u8], signature: &[u8]) -> bool {
-    let verify = || {
-        VerifyingKey::from_bytes(key)?.verify_strict(statement, &Signature::from_slice(signature)?)
-    };
-    verify().is_ok()
 }
