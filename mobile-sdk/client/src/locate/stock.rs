@@ -1,7 +1,6 @@
 //! A venue's files: its layout, site and plans, and the stock and the ticket for that map.
 
 use std::sync::Arc;
-use std::time::UNIX_EPOCH;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -16,7 +15,7 @@ use super::site::Description;
 use crate::http::Platform;
 use crate::loan::Loan;
 use crate::store::Turn;
-use crate::{Client, Result, file_name, lock, random_name};
+use crate::{Client, Result, file_name, lock, random_name, unix_time};
 
 const LAYOUT: &str = "layout";
 const DIRECTORY: &str = "directory";
@@ -148,9 +147,8 @@ impl Stock {
         platform: &'a Platform,
     ) -> Result<Option<(Ticket, Loan<'a>)>> {
         // A wrong clock costs only a ticket, which is less than a query on an expired one does.
-        let phones_date = || UNIX_EPOCH.elapsed().ok().map(|time| time.as_secs());
         let date = platform.connection().date(self.client.now());
-        let date = date.or_else(phones_date).unwrap_or(0);
+        let date = date.unwrap_or_else(unix_time);
         let (store, path) = (&self.client.shared.store, self.path(TICKET));
         let taken = store.peek(&path)?;
         store.remove(&path)?;
