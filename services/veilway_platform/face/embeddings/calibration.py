@@ -31,14 +31,18 @@ class Calibrated:
     rows: NDArray[np.intp]
     """The faces that could be encoded. What follows is about them alone."""
     people: NDArray[np.intp]
-    vectors: Vectors
     probes: dict[Protocol, Vectors]
     rates: dict[Protocol, Rates]
     warnings: list[str]
 
+    @property
+    def templates(self) -> Vectors:
+        """A face's template is its probe by JL-CF."""
+        return self.probes["jl-cf"]
+
     def accepts(self, protocol: Protocol, enrolled: int, probe: int) -> bool:
         """The decision, in the clear."""
-        score = SCORES[protocol](self.vectors[[enrolled]], self.probes[protocol][[probe]])
+        score = SCORES[protocol](self.templates[[enrolled]], self.probes[protocol][[probe]])
         return bool(score.item() < self.document.threshold)
 
     @cached_property
@@ -52,7 +56,7 @@ class Calibrated:
             **self.rates["jl-cf"].figures(threshold),
             **{f"ot_{name}": rate for name, rate in self.rates["ot"].figures(threshold).items()},
             "average_face_accept_rate": self._average_face(),
-            "unchecked_mean_accept_rate": float(np.mean((self.vectors**2).sum(1) < threshold)),
+            "unchecked_mean_accept_rate": float(np.mean((self.templates**2).sum(1) < threshold)),
         }
 
     def lines(self) -> list[str]:
@@ -81,9 +85,9 @@ class Calibrated:
         for _ in range(_BLENDS):
             size = min(_BLENDED, len(everyone) // 2)
             is_in = np.isin(self.people, rng.choice(everyone, size, replace=False))
-            blend = self.vectors[is_in].sum(0)
+            blend = self.templates[is_in].sum(0)
             probe = np.rint(128 * blend / max(np.linalg.norm(blend), 1))
-            scores = ((self.vectors[~is_in] - probe) ** 2).sum(1)
+            scores = ((self.templates[~is_in] - probe) ** 2).sum(1)
             accepted, tried = (
                 accepted + int((scores < self.document.threshold).sum()),
                 tried + len(scores),
@@ -99,14 +103,14 @@ def calibrate(faces: Faces, false_accept_rate: float) -> Calibrated:
     if not 1e-9 <= radius <= 1e9:
         raise InputError("calibration needs faces that differ, with values of a usual size")
     rows, probes, warnings = _encode(faces, face.Model("these", mean.tolist(), radius))
-    people, vectors = faces.people[rows], probes["jl-cf"]
-    rates = {name: error_rates(name, people, vectors, probes[name]) for name in probes}
+    people, templates = faces.people[rows], probes["jl-cf"]
+    rates = {name: error_rates(name, people, templates, probes[name]) for name in probes}
     threshold = min(one.highest_threshold(false_accept_rate) for one in rates.values())
     if threshold < 1:
         raise InputError("too many different people have the very same embedding")
     warnings += _doubts(rates["jl-cf"], threshold, false_accept_rate)
     document = Calibration(mean=mean.tolist(), radius=radius, threshold=threshold)
-    return Calibrated(document, rows, people, vectors, probes, rates, warnings)
+    return Calibrated(document, rows, people, probes, rates, warnings)
 
 
 def _doubts(rates: Rates, threshold: int, false_accept_rate: float) -> Iterator[str]:
@@ -130,7 +134,7 @@ def _doubts(rates: Rates, threshold: int, false_accept_rate: float) -> Iterator[
 def _encode(
     faces: Faces, model: face.Model
 ) -> tuple[NDArray[np.intp], dict[Protocol, Vectors], list[str]]:
-    """Each face as a probe of each protocol. That of JL-CF is also its template."""
+    """Each face as a probe of each protocol."""
     rows, refused = [], []
     by_ot, by_jl_cf = np.empty((2, *faces.embeddings.shape), np.float32)
     for row, embedding in enumerate(faces.embeddings):
