@@ -136,7 +136,7 @@ def _local_api(data_dir: Path | None, tenant: str | None) -> Api:
 
     key = secrets.token_hex(32)
     configure_logs("WARNING")
-    platform = open_platform(settings_for(data_dir, admin_key=key))
+    platform = open_platform(settings_for(data_dir, admin_key=key, console=False))
     click.get_current_context().call_on_close(platform.store.database.close)
     app = create_app(platform)
     app.state.administrator = local_actor()

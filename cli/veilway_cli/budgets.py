@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 from veilway_files import InputError
+from veilway_files.wording import dollars
 from veilway_platform.billing.documents import State
 
 from veilway_cli.api import Api, with_api
@@ -71,10 +72,6 @@ def warn_of_limits(api: Api) -> None:
             spent, limit = dollars(one["spent"]), dollars(one["budget"]["dollars"])
             effect = ", and new transactions are refused" if one["state"] == State.STOPPED else ""
             warn(f"{one['tenant']} has spent {spent} of this month's {limit}{effect}.")
-
-
-def dollars(amount: float | None) -> str | None:
-    return None if amount is None else f"${amount:,.{2 if amount >= 10 else 6}f}"
 
 
 def _change(api: Api, changes: dict[str, Any], *, remove: bool) -> None:

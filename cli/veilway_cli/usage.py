@@ -7,11 +7,11 @@ from typing import Any
 import click
 import httpx
 from veilway_files import InputError
-from veilway_files.wording import size
+from veilway_files.wording import dollars, size
 from veilway_platform.billing.documents import Grouping
 
 from veilway_cli.api import Api, with_api
-from veilway_cli.budgets import dollars, warn_of_limits
+from veilway_cli.budgets import warn_of_limits
 from veilway_cli.terminal import json_option, print_json, print_table
 
 _DAY = click.DateTime(["%Y-%m-%d"])

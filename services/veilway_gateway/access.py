@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import AsyncIterator, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated
 
@@ -10,7 +10,7 @@ from fastapi import Depends, Header, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from veilway_platform.actors import ADMINISTRATOR, Actor, acting_as
 from veilway_platform.assembly import Platform
-from veilway_platform.documents import NAME_PATTERN, TEXT_PATTERN, Scope
+from veilway_platform.documents import NAME_PATTERN, TEXT_PATTERN, ApiKey, Scope
 from veilway_platform.jobs import Device
 from veilway_platform.problems import Code, ProblemError
 
@@ -71,23 +71,46 @@ async def authenticate_device(request: Request) -> Device:
     return await _device(request, await _BEARER(request))
 
 
+def caller_with(request: Request, key: ApiKey | None) -> Caller:
+    """None stands for the administrator's key."""
+    if key is None:
+        # A local command runs a gateway of its own, and says there whose command it is.
+        actor = getattr(request.app.state, "administrator", ADMINISTRATOR)
+        return Caller(actor, None, frozenset(Scope), is_admin=True)
+    actor = Actor(f"key:{key.name}", key.id)
+    return Caller(actor, key.tenant, frozenset(key.scopes), key.provider, key.expires_at)
+
+
+def authenticate(request: Request, secret: str) -> Caller:
+    platform = platform_of(request)
+    admin_key = platform.settings.admin_key
+    if admin_key and hmac.compare_digest(secret.encode(), admin_key.get_secret_value().encode()):
+        return caller_with(request, None)
+    return caller_with(request, platform.store.api_keys.authenticate(secret))
+
+
+def for_tenant(request: Request, caller: Caller, tenant: str | None) -> Caller:
+    """The administrator may act for any tenant, and a key only for its own."""
+    if tenant in (None, caller.tenant):
+        return caller
+    if not (tenant and caller.is_admin):
+        raise ProblemError(Code.FORBIDDEN, "the key belongs to another tenant")
+    return replace(caller, tenant=platform_of(request).store.tenants.get(tenant).name)
+
+
+def refuse_suspended(request: Request, caller: Caller) -> None:
+    """Call this before an operator stores or changes something. Reading and erasing go on."""
+    if caller.tenant and not (caller.is_admin or caller.provider):
+        stops_of(request).refuse_suspended(caller.tenant)
+
+
 def _caller(
     request: Request, credentials: _Credentials, veilway_tenant: _TenantHeader = None
 ) -> Caller:
-    secret, platform = _secret(credentials), platform_of(request)
-    admin_key = platform.settings.admin_key
-    if admin_key and hmac.compare_digest(secret.encode(), admin_key.get_secret_value().encode()):
-        tenant = veilway_tenant and platform.store.tenants.get(veilway_tenant).name
-        # A local command runs a gateway of its own, and says there whose command it is.
-        actor = getattr(request.app.state, "administrator", ADMINISTRATOR)
-        return Caller(actor, tenant, frozenset(Scope), is_admin=True)
-    key = platform.store.api_keys.authenticate(secret)
-    if veilway_tenant not in (None, key.tenant):
-        raise ProblemError(Code.FORBIDDEN, "the key belongs to another tenant")
-    if request.method in ("PUT", "PATCH") and not key.provider:
-        stops_of(request).refuse_suspended(key.tenant)
-    actor = Actor(f"key:{key.name}", key.id)
-    return Caller(actor, key.tenant, frozenset(key.scopes), key.provider, key.expires_at)
+    caller = for_tenant(request, authenticate(request, _secret(credentials)), veilway_tenant)
+    if request.method in ("PUT", "PATCH"):
+        refuse_suspended(request, caller)
+    return caller
 
 
 async def _acting_caller(caller: Annotated[Caller, Depends(_caller)]) -> AsyncIterator[Caller]:

@@ -27,10 +27,21 @@ _Document = TypeVar("_Document", bound=BaseModel)
 _log = structlog.get_logger()
 
 
-async def read_body(request: Request, limit: int) -> bytes:
+def allow_body(request: Request, limit: int) -> None:
     """For routes that take more than the default. Call it after authenticating."""
     request.scope[_LIMIT] = limit
+
+
+async def read_body(request: Request, limit: int) -> bytes:
+    allow_body(request, limit)
     return await request.body()
+
+
+async def in_turn(request: Request, work: Callable[[], _T]) -> _T:
+    """For work on large documents. Parsed, one is several times its size, so they queue."""
+    turn: asyncio.Lock = request.app.state.large_documents
+    async with turn:
+        return await run_in_threadpool(work)
 
 
 async def with_document(
@@ -40,7 +51,7 @@ async def with_document(
     use: Callable[[_Document], _T],
     max_values: int | None = None,
 ) -> _T:
-    """Reads a large document and uses it. Parsed, it is several times its size, so they queue.
+    """Reads a large document and uses it, in its turn.
 
     `max_values` is for a document with free-form JSON, which no field's limit holds back.
     """
@@ -55,9 +66,7 @@ async def with_document(
             raise invalid(error) from None
         return use(document)
 
-    turn: asyncio.Lock = request.app.state.large_documents
-    async with turn:
-        return await run_in_threadpool(parse_and_use)
+    return await in_turn(request, parse_and_use)
 
 
 async def while_connected(request: Request, waiting: Coroutine[Any, Any, _T]) -> _T:

@@ -74,13 +74,13 @@ class SiteVersions:
             return None
 
 
-def _site_versions(request: Request) -> SiteVersions:
+def site_versions_of(request: Request) -> SiteVersions:
     versions: SiteVersions = request.app.state.site_versions
     return versions
 
 
 async def _site_header(request: Request, device: Device, venue: str) -> dict[str, str]:
-    version = await _site_versions(request).get(device.tenant, venue)
+    version = await site_versions_of(request).get(device.tenant, venue)
     return {} if version is None else {"Veilway-Site": version}
 
 
@@ -220,10 +220,10 @@ async def _change_site(
     # An unknown venue is refused before its large body is read.
     await run_in_threadpool(platform_of(request).store.venues.state, tenant, venue)
     await with_document(request, kind, limit, partial(put, tenant, venue), _MAX_JSON_VALUES)
-    _site_versions(request).forget(tenant, venue)
+    site_versions_of(request).forget(tenant, venue)
 
 
 @router.delete("/{venue}", status_code=204)
 async def delete_venue(request: Request, tenant: _Tenant, venue: PathName) -> None:
     await run_in_threadpool(platform_of(request).store.venues.delete, tenant, venue)
-    _site_versions(request).forget(tenant, venue)
+    site_versions_of(request).forget(tenant, venue)

@@ -52,6 +52,10 @@ def invalid(error: ValidationError | RequestValidationError) -> ProblemError:
     return ProblemError(Code.INVALID, detail.encode(errors="replace").decode())
 
 
+def from_framework(error: HTTPException) -> ProblemError:
+    return ProblemError(_FRAMEWORK_CODES.get(error.status_code, Code.INVALID), error.detail)
+
+
 def install(app: FastAPI) -> None:
     @app.exception_handler(ProblemError)
     async def refuse(_request: Request, error: ProblemError) -> JSONResponse:
@@ -63,7 +67,6 @@ def install(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def refuse_early(_request: Request, error: HTTPException) -> JSONResponse:
-        code = _FRAMEWORK_CODES.get(error.status_code, Code.INVALID)
-        response = respond(ProblemError(code, error.detail))
+        response = respond(from_framework(error))
         response.headers.update(error.headers or {})
         return response

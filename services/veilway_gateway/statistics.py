@@ -20,7 +20,7 @@ from veilway_gateway.stops import stops_of
 router = APIRouter(prefix="/statistics", tags=["statistics"])
 
 _Tenant = Annotated[str, Depends(tenant_with(Scope.PROVIDERS))]
-_RoundId = Annotated[str, Path(alias="round", pattern=r"^[0-9a-f]{32}$")]
+RoundId = Annotated[str, Path(alias="round", pattern=r"^[0-9a-f]{32}$")]
 
 # A round of ten providers holds over 100 MB for a moment.
 _MAX_RUNNING = 2
@@ -64,13 +64,15 @@ def list_rounds(request: Request, tenant: _Tenant) -> list[Round]:
 def get_round(
     request: Request,
     tenant: _Tenant,
-    round_id: _RoundId,
+    round_id: RoundId,
     form: Annotated[Literal["json", "csv"], Query(alias="format")] = "json",
 ) -> Round | Response:
     """As CSV, the result has a row for each hour, and then one for each cell."""
     found = platform_of(request).store.rounds.get(tenant, round_id)
-    if form == "json":
-        return found
+    return found if form == "json" else Response(round_as_csv(found), media_type="text/csv")
+
+
+def round_as_csv(found: Round) -> str:
     if (result := found.result) is None:
         raise ProblemError(Code.NOT_FOUND, "the round has no result")
     table = io.StringIO()
@@ -81,9 +83,9 @@ def get_round(
     ):
         writer.writerow({"hour": hour, "trips": trips, "seconds": seconds})
     writer.writerows(cell.model_dump() for cell in result.cells)
-    return Response(table.getvalue(), media_type="text/csv")
+    return table.getvalue()
 
 
 @router.delete("/{round}", status_code=204)
-def delete_round(request: Request, tenant: _Tenant, round_id: _RoundId) -> None:
+def delete_round(request: Request, tenant: _Tenant, round_id: RoundId) -> None:
     platform_of(request).store.rounds.delete(tenant, round_id)

@@ -18,7 +18,7 @@ _CSV = "text/csv"
 _RESPONSES: dict[int | str, dict[str, Any]] = {200: {"content": {_CSV: {}}}}
 
 
-def _days(
+def usual_days(
     first: Annotated[date | None, Query(alias="from")] = None,
     last: Annotated[date | None, Query(alias="to")] = None,
 ) -> tuple[date, date]:
@@ -26,7 +26,7 @@ def _days(
     return first or last.replace(day=1), last
 
 
-_Days = Annotated[tuple[date, date], Depends(_days)]
+_Days = Annotated[tuple[date, date], Depends(usual_days)]
 _Format = Annotated[Literal["json", "csv"], Query(alias="format")]
 
 

@@ -86,6 +86,9 @@ class Settings(BaseSettings):
     price_per_core_hour: Price = 0.0625
     price_per_gigabyte: Price = 0.09
 
+    console: bool = True
+    console_import_megabytes: int = Field(2_048, ge=256, le=1_000_000)
+
     metrics_port: int | None = Field(None, ge=1, le=65535)
     metrics_host: str = "127.0.0.1"
     log_level: Annotated[Literal["DEBUG", "INFO", "WARNING", "ERROR"], _UPPER] = "INFO"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from veilway_platform.billing.prices import price
 from veilway_platform.billing.usage import Usage
 from veilway_platform.jobs import Phase
 from veilway_platform.settings import Settings
@@ -42,6 +43,7 @@ class Meter:
         """`cpu_seconds` are any that were spent outside this process."""
         seconds = self._carried + self._lap() + cpu_seconds
         self._carried, self._has_tail = 0.0, True
+        costs = price(self._settings, seconds, bytes_out)
         return Usage(
             id=usage_id,
             tenant=tenant,
@@ -51,8 +53,8 @@ class Meter:
             cpu_seconds=seconds,
             bytes_in=bytes_in,
             bytes_out=bytes_out,
-            cpu_cost=seconds / 3600 * self._settings.price_per_core_hour,
-            bytes_cost=bytes_out / 1e9 * self._settings.price_per_gigabyte,
+            cpu_cost=costs.cpu,
+            bytes_cost=costs.bytes,
             protocol=protocol,
             venue=venue,
         )

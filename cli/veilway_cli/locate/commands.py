@@ -9,14 +9,14 @@ from veilway_platform.locate.surveys import evaluating
 from veilway_platform.locate.surveys.changes import compare
 from veilway_platform.locate.surveys.columns import ReadOptions
 from veilway_platform.locate.surveys.reading import read_scans, require_match, require_places
-from veilway_platform.locate.surveys.recipes import Recipe
+from veilway_platform.locate.surveys.recipes import Recipe, recipe_of
 
 from veilway_cli.api import Api, with_api
 from veilway_cli.locate.error_plot import draw_errors
 from veilway_cli.locate.export import export
 from veilway_cli.locate.floors import fetch_site, floors
 from veilway_cli.locate.importing import import_venue
-from veilway_cli.locate.kept import fetch_map, fetch_survey, protocol_of, recipe_of
+from veilway_cli.locate.kept import fetch_map, fetch_survey, protocol_of
 from veilway_cli.locate.options import FILE, forget_option, with_read_options
 from veilway_cli.names import name_argument
 from veilway_cli.plots import plot_option

@@ -10,7 +10,7 @@ from veilway_core import locate
 from veilway_files import InputError
 from veilway_files.wording import size
 from veilway_platform.locate.documents import Protocol
-from veilway_platform.locate.surveys import accuracy
+from veilway_platform.locate.surveys import accuracy, sample
 from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.columns import ReadOptions
 from veilway_platform.locate.surveys.importing import Import, MapOptions, import_survey
@@ -24,7 +24,6 @@ from veilway_platform.locate.surveys.recipes import Recipe
 from veilway_platform.locate.surveys.scans import Scans
 
 from veilway_cli.api import remote_options
-from veilway_cli.locate import sample
 from veilway_cli.locate.kept import store_survey
 from veilway_cli.locate.options import FILE, with_map_options, with_read_options
 from veilway_cli.locate.plot import draw, draw_walk

@@ -8,12 +8,12 @@ from veilway_files import InputError
 from veilway_platform.locate.documents import RadioMap
 from veilway_platform.locate.site.exporting import export_site
 from veilway_platform.locate.surveys.packing import unpack
-from veilway_platform.locate.surveys.recipes import Recipe
+from veilway_platform.locate.surveys.recipes import Recipe, recipe_of
 from veilway_platform.locate.surveys.writing import write_identifiers, write_survey
 
 from veilway_cli.api import Api, with_api
 from veilway_cli.locate.floors import fetch_site
-from veilway_cli.locate.kept import fetch_map, fetch_survey, recipe_of
+from veilway_cli.locate.kept import fetch_map, fetch_survey
 from veilway_cli.names import name_argument
 from veilway_cli.terminal import json_option, print_json, say, warn
 

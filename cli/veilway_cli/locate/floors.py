@@ -121,11 +121,11 @@ _OPTIONS = (
 
 
 def with_site_options(command: Command) -> Command:
-    """Adds the options of `SiteOptions`, but for the format, and passes them as `site_options`."""
+    """Adds the options for a site's files, and passes them as `site_options`."""
 
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:
-        names = vars(SiteOptions()).keys() - {"table_format"}
+        names = vars(SiteOptions()).keys() - {"table_format", "placed_points"}
         site_options = SiteOptions(**{name: given.pop(name) for name in names})
         command(*arguments, site_options=site_options, **given)
 

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from pydantic import ValidationError
-from veilway_files import InputError
-from veilway_files.wording import size
-from veilway_platform.locate.documents import MAX_SURVEY_BYTES, KeptSurvey, Protocol, RadioMap
+from veilway_platform.locate.documents import KeptSurvey, Protocol, RadioMap
+from veilway_platform.locate.surveys.drafting import survey_json
 from veilway_platform.locate.surveys.importing import Import
 from veilway_platform.locate.surveys.recipes import Recipe
 
@@ -29,32 +27,13 @@ def fetch_survey(api: Api, name: str, *, with_scans: bool) -> KeptSurvey | None:
     return KeptSurvey.model_validate(document) if document else None
 
 
-def recipe_of(kept: KeptSurvey | None) -> Recipe:
-    try:
-        return Recipe.model_validate(kept.options) if kept else Recipe.of_release_1()
-    except ValidationError:
-        raise InputError("the venue's options cannot be read: import with --forget") from None
-
-
 def store_survey(
-    api: Api, venue: dict[str, Any], result: Import, recipe: Recipe, scans: bytes | None
+    api: Api, venue: dict[str, Any], imported: Import, recipe: Recipe, scans: bytes | None
 ) -> list[str]:
     """Returns warnings of what could not be kept."""
-    path, warnings = f"/venues/{venue['name']}/survey", []
+    path = f"/venues/{venue['name']}/survey"
     if api.find(path) is None:
         return [f"{api.url} is too old to keep the survey, its options or the radius of a fix"]
-    kept = KeptSurvey(
-        version=venue["version"],
-        options=recipe.model_dump(mode="json"),
-        expected_error_m=result.report.expected_error_m,
-        radius=result.radius,
-        scans=scans,
-    )
-    if len(body := kept.model_dump_json().encode()) > MAX_SURVEY_BYTES:
-        body = kept.model_dump_json(exclude={"scans"}).encode()
-        warnings.append(
-            f"the scans are not kept, as they take over {size(MAX_SURVEY_BYTES)} packed: "
-            "keep your files, since --floor and `venue export` need the scans"
-        )
+    body, warnings = survey_json(imported, recipe, scans, venue["version"])
     api.call("PUT", path, content=body)
     return warnings

@@ -7,8 +7,13 @@ from typing import Any
 
 import click
 from veilway_core import locate
-from veilway_platform.locate.surveys.columns import ReadOptions
-from veilway_platform.locate.surveys.importing import DEFAULT_NEIGHBOURS, Grid, MapOptions
+from veilway_platform.locate.surveys.columns import NAMED_ROLES, ReadOptions
+from veilway_platform.locate.surveys.importing import (
+    DEFAULT_NEIGHBOURS,
+    Grid,
+    MapOptions,
+    parse_grid,
+)
 
 from veilway_cli.api import Command
 from veilway_cli.tables import table_options
@@ -19,33 +24,12 @@ forget_option = click.option(
     "--forget", is_flag=True, help="Use none of the options that the venue remembers."
 )
 
-_FINEST_GRID, _COARSEST_GRID = 0.01, 10_000
 
-_ROLES = {
-    "x": "the first coordinate, or the longitude",
-    "y": "the second coordinate, or the latitude",
-    "floor": "the floor",
-    "building": "the building",
-    "id": "a long table's access point",
-    "signal": "a long table's dBm",
-    "scan": "what groups a long table's rows into scans",
-    "walk": "the walk that a scan was taken on",
-    "major": "a beacon's major",
-    "minor": "a beacon's minor",
-}
-
-
-def _grid(context: click.Context, option: click.Parameter, text: str | None) -> Grid | None:
-    if text is None:
-        return None
-    if text.lower() == "auto":
-        return "auto"
-    if text.lower() == "none":
-        return "none"
-    metres: float = click.FLOAT(text, option, context)
-    if not _FINEST_GRID <= metres <= _COARSEST_GRID:
-        raise click.BadParameter(f"a grid is from {_FINEST_GRID} to {_COARSEST_GRID:,} metres")
-    return metres
+def _grid(_context: click.Context, _option: click.Parameter, text: str | None) -> Grid | None:
+    try:
+        return None if text is None else parse_grid(text)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
 
 
 def with_read_options(command: Command) -> Command:
@@ -54,7 +38,7 @@ def with_read_options(command: Command) -> Command:
     @functools.wraps(command)
     def run(*arguments: Any, **given: Any) -> None:
         read_options = ReadOptions(
-            columns={role: name for role in _ROLES if (name := given.pop(f"{role}_column"))},
+            columns={role: name for role in NAMED_ROLES if (name := given.pop(f"{role}_column"))},
             ignored=given.pop("ignored"),
             not_heard=given.pop("not_heard"),
             decimal_mark=given.pop("decimal_mark"),
@@ -70,7 +54,7 @@ def with_read_options(command: Command) -> Command:
         ),
         *(
             click.option(f"--{role}-column", metavar="NAME", help=f"The column with {meaning}.")
-            for role, meaning in _ROLES.items()
+            for role, meaning in NAMED_ROLES.items()
         ),
         click.option(
             "--ignore-column", "ignored", metavar="NAME", multiple=True, help="A column to skip."

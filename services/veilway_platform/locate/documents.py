@@ -292,6 +292,12 @@ class KeptSurvey(Input):
     version: str = Field(pattern="^[0-9a-f]{32}$", description="The map's version")
     options: dict[str, Any] = Field({}, description="The importer's own")
     expected_error_m: _NotNegative | None = None
+    point_errors_m: list[_NotNegative | None] = Field(
+        [],
+        description="For each reference point, the expected error around it, if that is known",
+        max_length=locate.MAX_REFERENCE_POINTS,
+        fail_fast=True,
+    )
     radius: Radius | None = None
     scans: _Binary | None = Field(None, description="The importer's own", repr=False)
 

@@ -53,11 +53,13 @@ class ApiKeys:
         return IssuedKey(**created.model_dump(), secret=secret)
 
     def authenticate(self, secret: str) -> ApiKey:
-        """The valid key that has this secret. Its use is written down once a minute at most."""
-        digest, now = _digest(secret), int(time.time())
-        has_secret = api_keys.c.digest.in_([digest, _EXPIRING + digest])
+        return self.use(has_secret(secret))
+
+    def use(self, is_wanted: ColumnElement[bool]) -> ApiKey:
+        """The valid key that fits. Its use is written down once a minute at most."""
+        now = int(time.time())
         with self._database.read() as connection:
-            row = connection.execute(select(api_keys).where(has_secret)).first()
+            row = connection.execute(select(api_keys).where(is_wanted)).first()
         if row is None:
             raise ProblemError(Code.UNAUTHENTICATED, "this is no valid API key")
         key = _document(row._asdict())
@@ -66,7 +68,7 @@ class ApiKeys:
         if (row.last_used_at or 0) <= now - _LAST_USE_SECONDS:
             # A database that takes no writes can still answer a request that only reads.
             with suppress(ProblemError), self._database.write() as connection:
-                connection.execute(api_keys.update().where(has_secret).values(last_used_at=now))
+                connection.execute(api_keys.update().where(is_wanted).values(last_used_at=now))
         return key
 
     def all(self, tenant: str) -> list[ApiKey]:
@@ -88,6 +90,11 @@ class ApiKeys:
         with self._database.write() as connection:
             if not revoke_keys(connection, tenant, api_keys.c.name == name):
                 raise ProblemError(Code.NOT_FOUND, f"there is no key called {name}")
+
+
+def has_secret(secret: str) -> ColumnElement[bool]:
+    digest = _digest(secret)
+    return api_keys.c.digest.in_([digest, _EXPIRING + digest])
 
 
 def revoke_keys(connection: Connection, tenant: str, chosen: ColumnElement[bool]) -> int:

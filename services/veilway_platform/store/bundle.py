@@ -5,6 +5,7 @@ from veilway_platform.billing.usage import UsageBook
 from veilway_platform.face.store.calibrations import Calibrations
 from veilway_platform.face.store.templates import Templates
 from veilway_platform.keys import Key
+from veilway_platform.locate.store.drafts import Drafts
 from veilway_platform.locate.store.sites import Sites
 from veilway_platform.locate.store.venues import Venues
 from veilway_platform.people.store import People
@@ -21,6 +22,7 @@ from veilway_platform.store.devices import Devices
 from veilway_platform.store.epoch import Epochs
 from veilway_platform.store.ledger import Ledger
 from veilway_platform.store.tenants import Tenants
+from veilway_platform.store.visits import Visits
 
 
 class Store:
@@ -28,6 +30,7 @@ class Store:
         self.database = database
         self.tenants = Tenants(database)
         self.api_keys = ApiKeys(database)
+        self.visits = Visits(database, self.api_keys, settings)
         self.audit = AuditTrail(database)
         self.devices = Devices(database)
         self.people = People(database)
@@ -41,6 +44,7 @@ class Store:
         self.rounds = Rounds(database)
         self.sessions = Sessions(database)
         self.sites = Sites(database)
+        self.drafts = Drafts(database)
         self.budgets = Budgets(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)

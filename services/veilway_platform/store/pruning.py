@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from veilway_platform.store.bundle import Store
-from veilway_platform.store.schema import DAY, entries, quotas
+from veilway_platform.store.schema import DAY, drafts, entries, quotas, visits
 
 _ROWS = 2_000
 
@@ -19,5 +19,7 @@ def prune(store: Store, now: int) -> None:
             removed = connection.execute(entries.delete().where(entries.c.id.in_(expired))).rowcount
     with store.database.write() as connection:
         connection.execute(quotas.delete().where(quotas.c.day < (now - _GRACE) // DAY))
+        connection.execute(visits.delete().where(visits.c.expires_at < now))
+        connection.execute(drafts.delete().where(drafts.c.created_at < now - DAY))
     while store.usage.roll_up(before=now - _GRACE):
         pass

@@ -129,6 +129,17 @@ former_keys = Table(
     Column("revoked_at", BigInteger),
 )
 
+# A key's visits to the console go with it, whichever release revokes it.
+visits = Table(
+    "visits",
+    metadata,
+    Column("id", LargeBinary, primary_key=True),
+    # Null for the administrator.
+    Column("key", LargeBinary, ForeignKey("api_keys.digest", ondelete="CASCADE"), index=True),
+    required("expires_at", BigInteger),
+    Column("notice", JSON),
+)
+
 devices = Table(
     "devices",
     metadata,
@@ -271,6 +282,27 @@ surveys = Table(
     Column("radius", LargeBinary),
     required("options", LargeBinary),
     Column("scans", LargeBinary),
+    Column("point_errors_m", LargeBinary),
+)
+
+# Imports that the console has begun, and that nobody has confirmed yet.
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", String, primary_key=True),
+    tenant_column(index=True),
+    required("venue", String),
+    # That of the map which it would replace, if any.
+    Column("old_version", String),
+    required("form", JSON),
+    required("created_at", BigInteger),
+    required("heard_at", BigInteger),
+    Column("progress", Double),
+    Column("report", JSON),
+    # JSON, as the API's routes take it.
+    Column("map", LargeBinary),
+    Column("survey", LargeBinary),
+    Column("site", LargeBinary),
 )
 
 # Each device's one open ticket for a venue.

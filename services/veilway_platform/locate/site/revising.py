@@ -7,7 +7,15 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from veilway_files import InputError
 
-from veilway_platform.locate.documents import MAX_FLOORS, Bounds, Floor, Plan, RadioMap, Site
+from veilway_platform.locate.documents import (
+    MAX_FLOORS,
+    Bounds,
+    ControlPoint,
+    Floor,
+    Plan,
+    RadioMap,
+    Site,
+)
 from veilway_platform.locate.site.compiling import compile_site
 from veilway_platform.locate.site.control_points import TableFormat, read_control_points
 from veilway_platform.locate.site.geojson import FloorZones, floor_of_file, read_zones
@@ -36,6 +44,8 @@ class SiteOptions:
     control_points: Path | None = None
     control_point_columns: tuple[tuple[str, str], ...] = ()
     """Each pair is a role and its column's name."""
+    placed_points: tuple[tuple[str, tuple[ControlPoint, ...]], ...] = ()
+    """Control points that come from no file."""
     table_format: TableFormat = field(default=TableFormat(), compare=False)
     zones: tuple[tuple[str | None, Path], ...] = ()
     zone_coordinates: tuple[tuple[str | None, ZoneCoordinates], ...] = ()
@@ -103,6 +113,8 @@ class _Draft:
                     del self.floors[floor_id]
 
     def set_control_points(self, options: SiteOptions) -> None:
+        for label, placed in options.placed_points:
+            self.floors[find_floor(self.surveyed, label)].control_points = list(placed)
         if options.control_points is None:
             if options.control_point_columns:
                 raise InputError("--control-point-column takes --control-points")

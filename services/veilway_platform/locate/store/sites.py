@@ -55,6 +55,7 @@ class Sites:
             "venue": name,
             "map_version": version,
             "expected_error_m": survey.expected_error_m,
+            "point_errors_m": to_json(survey.point_errors_m),
             "radius": to_json(survey.radius) if survey.radius else None,
             "options": to_json(survey.options),
             "scans": survey.scans,
@@ -76,6 +77,7 @@ class Sites:
             version=row.map_version.hex(),
             options=from_json(row.options),
             expected_error_m=row.expected_error_m,
+            point_errors_m=from_json(row.point_errors_m or b"[]"),
             radius=from_json(row.radius) if row.radius else None,
             scans=row.scans if with_scans else None,
         )

@@ -6,10 +6,11 @@ import time
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Executable, Row, case, select
+from sqlalchemy import Connection, Executable, Row, Select, Table, case, select
 from veilway_core import ProtocolError, locate
 
-from veilway_platform.locate.documents import Quotas, RadioMap, ReferencePoint, Tiles, Venue
+from veilway_platform.locate.documents import Quotas, RadioMap, Venue
+from veilway_platform.locate.store.maps import StoredMap
 from veilway_platform.locate.store.rows import (
     DIRECTORY,
     IS_TILED,
@@ -147,6 +148,12 @@ class Venues:
         with self._database.read() as connection:
             return [self._document(row) for row in connection.execute(query)]
 
+    def version(self, tenant: str, name: str) -> str | None:
+        """That of its map. None if there is no such venue."""
+        with self._database.read() as connection:
+            version = connection.scalar(select(venues.c.version).where(named(tenant, name)))
+        return None if version is None else bytes(version).hex()
+
     def state(self, tenant: str, name: str) -> VenueState:
         with self._database.read() as connection:
             row = _STATE.run(connection, {"tenant": tenant, "name": name}).first()
@@ -162,7 +169,7 @@ class Venues:
         return row.version, row.layout + trailer
 
     def load(self, tenant: str, name: str, version: bytes) -> LoadedMap:
-        row = self._map(tenant, name)
+        row = self.stored_map(tenant, name)
         if row.version != version:
             raise ProblemError(Code.STALE_MAP)
         radio_map = locate.RadioMap.load(row.layout, row.signals)
@@ -174,21 +181,17 @@ class Venues:
         )
 
     def radio_map(self, tenant: str, name: str, *, with_tiles: bool) -> RadioMap:
-        row = self._map(tenant, name)
-        stored = locate.RadioMap.load(row.layout, row.signals)
-        points = zip(stored.places, stored.rows, strict=True)
-        return RadioMap(
-            access_points=stored.access_points,
-            reference_points=[
-                ReferencePoint(
-                    x=x, y=y, floor=floor, building=building, columns=columns, values=values
-                )
-                for (x, y, floor, building), (columns, values) in points
-            ],
-            neighbours=stored.neighbours,
-            units=row.units,
-            tiles=Tiles.of(locate.Tiles.load(row.tiles)) if with_tiles and row.tiles else None,
-        )
+        return self.stored_map(tenant, name).document(with_tiles=with_tiles)
+
+    def stored_map(self, tenant: str, name: str) -> StoredMap:
+        return StoredMap._make(self._one(name, _stored(venues).where(named(tenant, name))))
+
+    def previous_map(self, tenant: str, name: str) -> StoredMap | None:
+        """The one that `roll_back` would bring back."""
+        query = _stored(previous_maps).where(of_venue(previous_maps, tenant, name))
+        with self._database.read() as connection:
+            row = connection.execute(query).first()
+        return None if row is None else StoredMap._make(row)
 
     def set_quotas(self, tenant: str, name: str, quotas: Quotas) -> Venue:
         """Sets both."""
@@ -210,12 +213,6 @@ class Venues:
                 raise missing(name)
             record_event(connection, tenant, "venue.delete", name)
 
-    def _map(self, tenant: str, name: str) -> Row[Any]:
-        columns = venues.c[
-            "version", "reference_points", "neighbours", "units", "layout", "signals"
-        ]
-        return self._one(name, select(*columns, _TILES.label("tiles")).where(named(tenant, name)))
-
     def _one(self, name: str, query: Executable) -> Row[Any]:
         with self._database.read() as connection:
             row = connection.execute(query).first()
@@ -234,6 +231,12 @@ class Venues:
         return Venue.model_validate(
             {**row._mapping, **self._quotas(row), "version": row.version.hex(), "own_quotas": own}
         )
+
+
+def _stored(table: Table) -> Select[Any]:
+    """The fields of a `StoredMap`, in order."""
+    tiles = case((table.c.tiled_version == table.c.version, table.c.tiles))
+    return select(*table.c[StoredMap._fields[:-1]], tiles)
 
 
 def _outline(values: Mapping[str, Any]) -> dict[str, Any]:

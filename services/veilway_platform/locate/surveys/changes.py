@@ -8,7 +8,8 @@ from veilway_core.locate import identifier
 from veilway_platform.locate.documents import RadioMap
 from veilway_platform.locate.site.labels import FloorId, natural_order
 
-_Point = tuple[float, float, frozenset[tuple[str, int]]]
+_Point = tuple[float, float, int]
+"""A place, and the hash of its fingerprint, which itself would take kilobytes."""
 
 
 @dataclass(frozen=True)
@@ -64,5 +65,5 @@ def _by_floor(
     for point in radio_map.reference_points:
         floor = FloorId(point.floor, point.building)
         signals = frozenset(zip((names[at] for at in point.columns), point.values, strict=True))
-        floors[spellings.setdefault(floor.key, floor)].add((point.x, point.y, signals))
+        floors[spellings.setdefault(floor.key, floor)].add((point.x, point.y, hash(signals)))
     return floors

@@ -25,6 +25,19 @@ _USUAL = {
     "major": ["major majorid majornumber majorvalue beaconmajor ibeaconmajor"],
     "minor": ["minor minorid minornumber minorvalue beaconminor ibeaconminor"],
 }
+# Those whose column an operator can name, with what each holds.
+NAMED_ROLES = {
+    "x": "the first coordinate, or the longitude",
+    "y": "the second coordinate, or the latitude",
+    "floor": "the floor",
+    "building": "the building",
+    "id": "a long table's access point",
+    "signal": "a long table's dBm",
+    "scan": "what groups a long table's rows into scans",
+    "walk": "the walk that a scan was taken on",
+    "major": "a beacon's major",
+    "minor": "a beacon's minor",
+}
 _BEACON_ONLY = ("major", "minor")
 _LONG_ONLY = ("id", "signal", "scan", "time", *_BEACON_ONLY)
 

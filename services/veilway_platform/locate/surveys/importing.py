@@ -1,5 +1,7 @@
 """Makes a venue's map from a survey, with a report of what that kept and what it should give."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -10,9 +12,11 @@ from veilway_files.wording import size
 
 from veilway_platform.locate.documents import MAX_MAP_BYTES, Protocol, Radius, Tiles, Units
 from veilway_platform.locate.surveys import mapping
+from veilway_platform.locate.surveys.accuracy import locate_plain
 from veilway_platform.locate.surveys.geometry import check_units, tell_units
 from veilway_platform.locate.surveys.grids import candidate_grids, choose_grid
 from veilway_platform.locate.surveys.holdout import Holdout, exact_error
+from veilway_platform.locate.surveys.point_errors import point_errors
 from veilway_platform.locate.surveys.radius import calibrate
 from veilway_platform.locate.surveys.report import Report
 from veilway_platform.locate.surveys.scans import Scans
@@ -24,7 +28,21 @@ DEFAULT_NEIGHBOURS = 3
 # A larger map gets fewer trials, and fewer still where each is tiled several times over.
 _POINTS_IN_EXACT_TRIALS, _POINTS_IN_TILED_TRIALS = 40_000, 8_000
 
+_FINEST_GRID, _COARSEST_GRID = 0.01, 10_000
+
 Grid = float | Literal["auto", "none"]
+
+
+def parse_grid(text: str) -> Grid:
+    """Raises `ValueError`."""
+    if text.lower() == "auto":
+        return "auto"
+    if text.lower() == "none":
+        return "none"
+    with suppress(ValueError):
+        if _FINEST_GRID <= (metres := float(text)) <= _COARSEST_GRID:
+            return metres
+    raise ValueError(f"a grid is from {_FINEST_GRID} to {_COARSEST_GRID:,} metres, auto or none")
 
 
 @dataclass(frozen=True)
@@ -46,6 +64,7 @@ class Import:
     tiling: Tiling
     grid: float | None
     radius: Radius | None
+    point_errors_m: list[float | None]
     report: Report
 
     def map_json(self, protocol: Protocol, was: Protocol | None = None) -> bytes:
@@ -106,8 +125,13 @@ def import_survey(
     wanted = _POINTS_IN_TILED_TRIALS // len(mapped.groups)
     trials = list(holdout.trials(mapped.groups, split, wanted))
     tiling = choose_tiles(mapped, holdout.signals, trials, progress)
-    protocols = [trial.radio_map for trial in trials] if options.exact else tiling.trial_maps
-    radius = calibrate(survey, list(zip(trials, protocols, strict=True)), units)
+    protocols: Sequence[locate.RadioMap | locate.TiledMap] = (
+        [trial.radio_map for trial in trials] if options.exact else tiling.trial_maps
+    )
+    tried = list(zip(trials, protocols, strict=True))
+    radius = calibrate(survey, tried, units)
+    truths = [truth for trial in trials for truth in trial.truths]
+    fixes = [fix for trial, protocol in tried for fix in locate_plain(protocol, trial.scans)]
 
     report.add_survey(survey, mapped)
     report.add_grid(grid, errors, is_chosen=options.grid == "auto")
@@ -117,4 +141,6 @@ def import_survey(
         whole = build(grid, locate.MAX_ACCESS_POINTS)
         unpruned = Holdout(survey, whole).trials(whole.groups, split, wanted)
         report.add_unpruned(whole, exact_error(unpruned, units))
-    return Import(mapped, tiling, grid, radius, report)
+    return Import(
+        mapped, tiling, grid, radius, point_errors(mapped.document, truths, fixes), report
+    )

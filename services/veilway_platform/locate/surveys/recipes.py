@@ -4,9 +4,10 @@ import shlex
 from dataclasses import replace
 from typing import Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
+from veilway_files import InputError
 
-from veilway_platform.locate.documents import Units
+from veilway_platform.locate.documents import KeptSurvey, Units
 from veilway_platform.locate.surveys.columns import ReadOptions, Remembered
 from veilway_platform.locate.surveys.importing import Grid, MapOptions
 from veilway_platform.locate.surveys.scans import Scans
@@ -105,6 +106,13 @@ class Recipe(BaseModel):
             words.append("--access-points")
         start = "Using these from the last import, unless --forget"
         return f"{start}: {shlex.join(words)}" if words else ""
+
+
+def recipe_of(kept: KeptSurvey | None) -> Recipe:
+    try:
+        return Recipe.model_validate(kept.options) if kept else Recipe.of_release_1()
+    except ValidationError:
+        raise InputError("the venue's options cannot be read: import with --forget") from None
 
 
 def _word(value: object) -> str:

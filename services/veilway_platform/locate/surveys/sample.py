@@ -7,8 +7,9 @@ from pathlib import Path
 from veilway_platform.locate.surveys.cells import Place
 from veilway_platform.locate.surveys.scans import Readings, Scans
 
-_ACCESS_POINTS, _FLOORS, _POINTS_PER_FLOOR = 241, 5, 101
-_WIDTH, _DEPTH, _SPACING = 85.0, 30.0, 5.0
+FLOORS, WIDTH, DEPTH = 5, 85.0, 30.0
+
+_ACCESS_POINTS, _POINTS_PER_FLOOR, _SPACING = 241, 101, 5.0
 _SCANS_PER_POINT, _TESTS = 3, 60
 _SENSITIVITY_DBM = -92
 
@@ -20,9 +21,7 @@ def generate() -> tuple[Scans, Scans]:
     """A survey, and scans from a walk round one floor. They are the same each time."""
     rng = random.Random(1)
     names = [f"02:00:00:00:01:{number:02x}" for number in range(_ACCESS_POINTS)]
-    radios = [
-        (rng.uniform(0, _WIDTH), rng.uniform(0, _DEPTH), rng.randrange(_FLOORS)) for _ in names
-    ]
+    radios = [(rng.uniform(0, WIDTH), rng.uniform(0, DEPTH), rng.randrange(FLOORS)) for _ in names]
 
     def listen(place: Place) -> Readings:
         """Log-distance path loss, with a toll for each floor and some fading."""
@@ -35,15 +34,15 @@ def generate() -> tuple[Scans, Scans]:
                 heard[column] = float(dbm)
         return heard
 
-    across = int(_WIDTH / _SPACING)
+    across = int(WIDTH / _SPACING)
     surveyed = [
         Place((point % across + 0.5) * _SPACING, (point // across + 0.5) * _SPACING, str(floor))
-        for floor in range(_FLOORS)
+        for floor in range(FLOORS)
         for point in range(_POINTS_PER_FLOOR)
     ] * _SCANS_PER_POINT
     turns = (2 * math.pi * step / _TESTS for step in range(_TESTS))
     walked = [
-        Place(_WIDTH * (0.5 + 0.42 * math.cos(turn)), _DEPTH * (0.5 + 0.33 * math.sin(turn)), "2")
+        Place(WIDTH * (0.5 + 0.42 * math.cos(turn)), DEPTH * (0.5 + 0.33 * math.sin(turn)), "2")
         for turn in turns
     ]
     survey, scans = (
