@@ -37,6 +37,8 @@ def serve(host: str, port: int, data_dir: Path | None) -> None:
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: setattr(server, "should_exit", True))
     structlog.get_logger().info("listening", url=url, distributed=distributed)
+    if platform.settings.console:
+        say(f"The console is at {url}/console/ and takes a key from `veilway key create NAME`.")
     gc.freeze()  # What is loaded by now lasts, so no collection need pause a request to look at it.
     with nullcontext() if distributed else embedded_workers(platform):
         server.run([listener])

@@ -41,7 +41,7 @@ def create_app(platform: Platform) -> FastAPI:
     relay_meter = RelayMeter(platform)
     readiness = Readiness(platform)
     stops = Stops(platform.store)
-    running_rounds = set[asyncio.Task[None]]()
+    running_rounds, running_imports = set[asyncio.Task[None]](), set[asyncio.Task[None]]()
 
     @asynccontextmanager
     async def lifespan(_app: FastAPI) -> AsyncIterator[None]:
@@ -53,9 +53,9 @@ def create_app(platform: Platform) -> FastAPI:
             stops.running(),
         ):
             yield
-            for task in running_rounds:
+            for task in (running := running_rounds | running_imports):
                 task.cancel()
-            await asyncio.gather(*running_rounds, return_exceptions=True)
+            await asyncio.gather(*running, return_exceptions=True)
 
     app = FastAPI(
         title="Veilway",
@@ -73,6 +73,7 @@ def create_app(platform: Platform) -> FastAPI:
     app.state.refusals = jobs.Refusals()
     app.state.site_versions = locate.SiteVersions(platform)
     app.state.running_rounds = running_rounds
+    app.state.running_imports = running_imports
     app.state.relay_meter = relay_meter
     app.state.readiness = readiness
     app.state.relay_room = RelayRoom()
@@ -99,6 +100,11 @@ def create_app(platform: Platform) -> FastAPI:
     ):
         app.include_router(module.router, prefix="/v1")
     app.include_router(health.router)
+    if platform.settings.console:
+        # A local command runs a gateway too, and need not wait for this to load.
+        from veilway_gateway.console.app import add_console
+
+        add_console(app)
     problems.install(app)
     app.add_middleware(Guard)
     return app
