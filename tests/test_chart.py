@@ -183,6 +183,20 @@ def test_the_route_can_go_without_timeouts(cluster, flags, timeouts):
     assert rule.get("timeouts") == timeouts
 
 
+@pytest.mark.parametrize(
+    ("value", "paths"),
+    [("console=null", ["/v1", "/console"]), ("console.enabled=false", ["/v1"])],
+)
+def test_the_console_is_routed_unless_it_is_turned_off(cluster, monkeypatch, value, paths):
+    flags = [PRODUCTION, f"--set={value},ingress.enabled=true,ingress.host=a.example"]
+    (route,) = objects(cluster, "HTTPRoute", *flags)["gateway"]["spec"]["rules"]
+    (ingress,) = objects(cluster, "Ingress", *flags)["gateway"]["spec"]["rules"]
+    assert [one["path"]["value"] for one in route["matches"]] == paths
+    assert [one["path"] for one in ingress["http"]["paths"]] == paths
+    settings = settings_of(cluster, monkeypatch, *flags)
+    assert (settings.console, settings.console_import_megabytes) == ("/console" in paths, 640)
+
+
 def test_gke_gets_its_health_check_and_timeouts(cluster, monkeypatch):
     health, backend = (objects(cluster, kind, GKE)["gateway"]["spec"] for kind in GKE_POLICIES)
     assert health["targetRef"] == backend["targetRef"]

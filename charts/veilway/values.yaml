@@ -42,6 +42,12 @@ gateway:
     requests: {cpu: 100m, memory: 192Mi}
     limits: {memory: 1Gi}
 
+# The operator's console, at /console/ of the gateway and of any Ingress or HTTPRoute.
+console:
+  enabled: true
+  # The most that one import may take. It runs in a gateway's pod, whose limit must have room for it.
+  importMegabytes: 640
+
 autoscaling:
   # keda: by Kafka lag. hpa: by CPU, which needs metrics-server. none: minReplicas.
   # auto: keda if the cluster has it, and else hpa.

@@ -1,6 +1,5 @@
 """`veilway person`."""
 
-
 import click
 from veilway_platform.people.describing import describe_person
 

@@ -8,6 +8,7 @@ from veilway_cli.terminal import print_table, say
 
 from infra.tools import ROOT
 from loadtests.bench import (
+    console,
     distributed,
     face,
     fairness,
@@ -33,6 +34,7 @@ _SUITES = {
     "overload": overload.run,
     "fairness": fairness.run,
     "scaling": scaling.run,
+    "console": console.run,
 }
 _VERDICTS = {True: "met", False: "MISSED", None: ""}
 

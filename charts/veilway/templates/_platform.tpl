@@ -9,6 +9,11 @@
 {{- if kindIs "string" . }}{{ . }}{{ else if not (kindIs "invalid" .) }}{{ toJson . }}{{ end }}
 {{- end }}
 
+{{/* After `helm upgrade --reuse-values`, a value that is newer than the release is absent. */}}
+{{- define "veilway.hasConsole" -}}
+{{- if dig "enabled" true (.Values.console | default dict) }}true{{ end }}
+{{- end }}
+
 {{- define "veilway.settings" -}}
 {{- $pools := .Values.workers -}}
 {{- $settings := dict "METRICS_HOST" "0.0.0.0" "METRICS_PORT" 9464 "KAFKA_SERVERS" (include "veilway.kafkaServers" .) -}}

@@ -30,6 +30,8 @@ spec:
           env:
             {{- include "veilway.environment" . | nindent 12 }}
             {{- include "veilway.fromSecret" (list "VEILWAY_ADMIN_KEY" (include "veilway.secret" .) "admin-key") | nindent 12 }}
+            - {name: VEILWAY_CONSOLE, value: {{ include "veilway.hasConsole" . | default "false" | quote }}}
+            - {name: VEILWAY_CONSOLE_IMPORT_MEGABYTES, value: {{ dig "importMegabytes" 640 (.Values.console | default dict) | int | quote }}}
           ports:
             - {name: http, containerPort: 8000}
             - {name: metrics, containerPort: 9464}

@@ -1,4 +1,5 @@
-{{- /* Only /v1 is routed, so the probes stay inside. */}}
+{{- /* Only these are routed, so the probes stay inside. */}}
+{{- $paths := include "veilway.hasConsole" . | empty | ternary (list "/v1") (list "/v1" "/console") }}
 {{- with .Values.ingress }}
 {{- if .enabled }}
 apiVersion: networking.k8s.io/v1
@@ -17,9 +18,11 @@ spec:
     - host: {{ quote .host }}
       http:
         paths:
-          - path: /v1
+          {{- range $paths }}
+          - path: {{ . }}
             pathType: Prefix
             backend: {service: {name: {{ include "veilway.name" $ }}, port: {name: http}}}
+          {{- end }}
 {{- end }}
 {{- end }}
 {{- with .Values.httpRoute }}
@@ -34,7 +37,10 @@ spec:
   parentRefs: {{ toJson .parentRefs }}
   hostnames: {{ toJson .hostnames }}
   rules:
-    - matches: [{path: {type: PathPrefix, value: /v1}}]
+    - matches:
+        {{- range $paths }}
+        - {path: {type: PathPrefix, value: {{ . }}}}
+        {{- end }}
       backendRefs: [{name: {{ include "veilway.name" $ }}, port: {{ $.Values.service.port }}}]
       {{- if and $timeout (not .gke) }}
       timeouts: {request: {{ $timeout }}s}

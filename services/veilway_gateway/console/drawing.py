@@ -20,7 +20,8 @@ ERROR_BANDS_M = (3, 5, 8, 12, 20)
 
 _LONGER_SIDE = 20_000
 _MARGIN_METRES = 3
-_SMALLEST_REACH_METRES = 1.5
+_REACH, _SMALLEST_REACH_METRES = 0.4, 1.8
+"""As a share of the usual spacing. The plan then shows between the points."""
 _SPACING_SAMPLE = 200
 
 # A browser draws only the shapes that are in view, so the marks are cut into this many columns
@@ -106,7 +107,7 @@ def draw_floor(radio_map: RadioMap, errors: Sequence[float | None], floor: Floor
         bounds=bounds,
         plan_corners=canvas.draw(_corners(bounds)),
         patches=_patches(drawn, errors),
-        reach=round(max(0.75 * _spacing(np.array(drawn)), _SMALLEST_REACH_METRES * canvas.metre)),
+        reach=round(max(_REACH * _spacing(np.array(drawn)), _SMALLEST_REACH_METRES * canvas.metre)),
         mean_error_m=statistics.fmean(known) if known else None,
         zones=[_zone(one, canvas, is_labelled=len(outlines) <= _MAX_LABELS) for one in outlines],
     )

@@ -15,7 +15,6 @@ from veilway_files import InputError
 from veilway_platform.locate.documents import KeptSurvey, Site
 from veilway_platform.locate.store.drafts import DraftContent, DraftReport, Headline
 from veilway_platform.locate.store.maps import StoredMap
-from veilway_platform.locate.surveys import sample
 from veilway_platform.locate.surveys.drafting import (
     ImportOptions,
     OldVenue,
@@ -24,7 +23,7 @@ from veilway_platform.locate.surveys.drafting import (
     survey_json,
 )
 from veilway_platform.locate.surveys.packing import pack
-from veilway_platform.locate.surveys.sample_site import generate_site
+from veilway_platform.locate.surveys.sample_venue import generate_site, generate_survey
 from veilway_platform.locate.surveys.writing import write_survey
 
 ORDER, FILES, REPORT = "order.pickle", "files", "report.json"
@@ -94,7 +93,7 @@ def _draft(order: Order, report: DraftReport) -> DraftContent:
 
 def _write_sample() -> ImportOptions:
     path = Path("sample.csv.gz")
-    write_survey(sample.generate()[0], path)
+    write_survey(generate_survey(), path)
     return ImportOptions(survey=(path,))
 
 

@@ -2,12 +2,16 @@
 
 const POLL_MILLISECONDS = 1000;
 
-async function fetchPage(address, options) {
-  const response = await fetch(address, options);
+const address = () => location.pathname + location.search;
+let shownAddress = address();
+
+async function fetchPage(url, options) {
+  const response = await fetch(url, options);
   return { response, page: new DOMParser().parseFromString(await response.text(), "text/html") };
 }
 
 function show(page) {
+  shownAddress = address();
   document.title = page.title;
   document.body.replaceWith(document.adoptNode(page.body));
   scrollTo(0, 0);
@@ -56,7 +60,7 @@ addEventListener("click", ({ target }) => {
 });
 
 // Going back must not show a page that was only swapped in, such as one with a new key.
-addEventListener("popstate", () => location.hash || location.reload());
+addEventListener("popstate", () => address() === shownAddress || location.reload());
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
 /** Stands for work under way, and loads the page again until that is done. */

@@ -1,7 +1,7 @@
 // Pan and zoom for an SVG, by mouse, touch and keyboard.
 
 const MAX_ZOOM = 40;
-const FIT_SHARE = 0.96;
+const FIT_SHARE = 0.95;
 const CLICK_PIXELS = 5;
 const KEY_PIXELS = 48;
 const KEY_ZOOM = { "+": 1.6, "=": 1.6, "-": 0.625 };
@@ -17,8 +17,10 @@ class MapView extends HTMLElement {
     this.svg = this.querySelector("svg");
     this.frame = this.dataset.frame && JSON.parse(this.dataset.frame);
     this.pointers = new Map();
-    this.resizing = new ResizeObserver(() => this.fit());
+    // A tablet's keyboard changes the height, which must not undo the zoom.
+    this.resizing = new ResizeObserver(() => this.room[0] === this.fittedWidth || this.fit());
     this.resizing.observe(this.viewport);
+    this.fit();
     const on = (type, handle) => this.viewport.addEventListener(type, handle.bind(this), { passive: false });
     on("pointerdown", this.press);
     on("pointermove", this.move);
@@ -67,6 +69,7 @@ class MapView extends HTMLElement {
   fit() {
     const { room, size } = this;
     this.fitted = FIT_SHARE * Math.min(room[0] / size[0], room[1] / size[1]);
+    this.fittedWidth = room[0];
     this.resize(this.fitted);
     this.shift = room.map((length, axis) => (length - size[axis] * this.scale) / 2);
     this.pan([0, 0]);

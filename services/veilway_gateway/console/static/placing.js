@@ -36,7 +36,7 @@ class ControlPoints extends HTMLElement {
     this.rows.append(this.querySelector("template").content.cloneNode(true));
     const { x, y, longitude } = this.rows.lastElementChild.elements;
     if (place) [x.value, y.value] = place;
-    this.rows.scrollTop = this.rows.scrollHeight;
+    this.rows.lastElementChild.scrollIntoView({ block: "nearest" });
     (place ? longitude : x).focus({ preventScroll: true });
     this.draw();
   }
