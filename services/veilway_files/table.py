@@ -23,12 +23,14 @@ from veilway_files.delimited import (
     used_width,
 )
 from veilway_files.encodings import codec_of, undecoded
+from veilway_files.wording import size
 
 __all__ = ["Dropped", "Row", "Table", "limited_lines", "open_table", "plain"]
 
 MAX_CHARACTERS = 1_000_000_000
 MAX_LINES = 12_000_000
 MAX_LINE_CHARACTERS = 1_000_000
+SHORT_CHARACTERS, SHORT_LINES = 5_000_000, 100_000
 
 # The top of the file, from which its separator, decimal mark and header are told.
 _HEAD_LINES, _HEAD_CHARACTERS = 300, 4_000_000
@@ -209,10 +211,12 @@ def open_table(
     *,
     encoding: str | None = None,
     separator: str | None = None,
+    is_short: bool = False,
 ) -> Iterator[Table]:
     """`decimal` is the file's decimal mark. `earlier` is another's, for one that shows none.
 
     Unless they are named, the encoding is UTF-8 and the separator is told from the file.
+    A table that `is_short` has lower limits.
     """
     codec = codec_of(encoding)
     try:
@@ -225,6 +229,7 @@ def open_table(
             stream = gzip.GzipFile(fileobj=raw) if start.startswith(b"\x1f\x8b") else raw
             with io.TextIOWrapper(stream, encoding=codec) as text:
                 lines = limited_lines(path, text, undecoded(path, encoding))
+                lines = _few(path, lines) if is_short else lines
                 yield Table(path, lines, decimal, earlier, encoding=encoding, separator=separator)
     except UnicodeError:
         raise InputError(undecoded(path, encoding)) from None
@@ -251,6 +256,18 @@ def limited_lines(path: Path | str, text: IO[str], refusal: str) -> Iterator[str
         if "\0" in line:
             raise InputError(refusal)
         yield line.removeprefix("\ufeff") if number == 1 else line
+
+
+def _few(path: Path, lines: Iterator[str]) -> Iterator[str]:
+    total = 0
+    for number, line in enumerate(lines, 1):
+        total += len(line)
+        if total > SHORT_CHARACTERS or number > SHORT_LINES:
+            raise InputError(
+                f"{path} is over the limit of {size(SHORT_CHARACTERS)} or {SHORT_LINES:,} rows, "
+                "unpacked and with any empty ones"
+            )
+        yield line
 
 
 def _top(lines: Iterator[str]) -> list[str]:

@@ -14,6 +14,7 @@ from veilway_platform.assembly import Platform
 from veilway_platform.documents import Scope
 from veilway_platform.jobs import Device
 from veilway_platform.locate.documents import (
+    MAX_JSON_VALUES,
     MAX_MAP_BYTES,
     MAX_SITE_BYTES,
     MAX_SURVEY_BYTES,
@@ -33,7 +34,6 @@ from veilway_gateway.guard import with_document
 router = APIRouter(prefix="/venues", tags=["locate"])
 
 _JSON = "application/json"
-_MAX_JSON_VALUES = 1_500_000
 _SITE_VERSION_SECONDS = 1
 _SITE_VERSION_WAIT_SECONDS = 0.5
 
@@ -219,7 +219,7 @@ async def _change_site(
 ) -> None:
     # An unknown venue is refused before its large body is read.
     await run_in_threadpool(platform_of(request).store.venues.state, tenant, venue)
-    await with_document(request, kind, limit, partial(put, tenant, venue), _MAX_JSON_VALUES)
+    await with_document(request, kind, limit, partial(put, tenant, venue), MAX_JSON_VALUES)
     site_versions_of(request).forget(tenant, venue)
 
 

@@ -42,7 +42,7 @@ def survey_text(step=5, floors=("F2",)):
 
 
 def zones_json(name, place=degrees):
-    ring = [place(*corner) for corner in [(0, 0), (20, 0), (20, 10), (0, 10), (0, 0)]]
+    ring = [[*place(*corner)] for corner in [(0, 0), (20, 0), (20, 10), (0, 10), (0, 0)]]
     geometry = {"type": "Polygon", "coordinates": [ring]}
     feature = {"type": "Feature", "properties": {"name": name}, "geometry": geometry}
     return {"type": "FeatureCollection", "features": [feature]}

@@ -1,20 +1,26 @@
 """An import from the console gives what the command gives, and keeps to its own process."""
 
+import gzip
 import html
+import http.client
 import re
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import psutil
 import pytest
-from veilway_platform.locate.store.drafts import MAX_DRAFTS
+from veilway_platform.locate.documents import KeptSurvey, RadioMap, Site
+from veilway_platform.locate.store.drafts import MAX_DRAFTS, DraftContent, DraftReport
 from veilway_platform.problems import ProblemError
 from veilway_platform.store import schema
 from veilway_platform.store.pruning import prune
 
 from infra.harness.console import Visitor
 from infra.harness.operator import Operator
+from infra.reference.locate import RandomVenue
 from infra.stack.deployment import Deployment
 from infra.stack.process import wait_until
 from tests.console import files
@@ -62,10 +68,9 @@ def test_it_reports_and_stores_what_the_command_does(operator, visit, veilway, t
             ),
         ]
     ):
-        # It would be imported in place of the module, if its folder were on the path.
-        (tmp_path / "numpy.py").write_bytes(content := text.encode("cp1252"))
-        draft = visitor.upload("mine", "numpy.py", content, **fields)
-        said = command(veilway, operator, "venue", "import", "theirs", "numpy.py", *flags).stdout
+        (tmp_path / "walk.csv").write_bytes(content := text.encode("cp1252"))
+        draft = visitor.upload("mine", "walk.csv", content, **fields)
+        said = command(veilway, operator, "venue", "import", "theirs", "walk.csv", *flags).stdout
         assert report_in(visitor.report(draft)).splitlines() == said.splitlines()[:-1]
         assert visitor.submit(f"{draft}/confirm").is_redirect
         assert visitor.submit(f"{draft}/confirm").status_code == 404
@@ -86,6 +91,39 @@ def test_a_report_on_an_older_map_cannot_be_confirmed(operator, visit, hall):
     reply = visitor.submit(f"{draft}/confirm")
     assert reply.status_code == 409 and "has changed since this report" in reply.text
     assert operator.call("GET", "/venues/yard")["version"] == version
+    assert [one["action"] for one in operator.call("GET", "/audit?subject=yard")] == [
+        "venue.create"
+    ]
+    assert "Confirm" in visitor.open(draft).text
+
+
+def test_of_two_changes_at_once_neither_is_lost_unnoticed(open_own_platform):
+    """Each platform stands for a gateway."""
+    stores = [open_own_platform().store for _ in range(2)]
+    store, maps = stores[0], [RadioMap(**RandomVenue(seed).document()) for seed in range(3)]
+    store.tenants.create("one")
+    first = store.venues.put("one", "hall", maps.pop()).version
+
+    def winners(change, arguments):
+        with ThreadPoolExecutor(2) as pool:
+            errors = [
+                one.exception() for one in [*map(pool.submit, [change] * 2, stores, arguments)]
+            ]
+        assert all(error is None or error.code == "stale-map" for error in errors)
+        return [one for one, error in zip(arguments, errors, strict=True) if error is None]
+
+    drafts = [store.drafts.open("one", "hall", {}) for _ in maps]
+    survey = KeptSurvey(version="0" * 32).model_dump_json().encode()
+    for draft, radio_map in zip(drafts, maps, strict=True):
+        content = DraftContent(radio_map.model_dump_json().encode(), survey, None)
+        store.drafts.finish("one", draft, DraftReport(), content, first)
+    (confirmed,) = winners(lambda store, draft: store.drafts.confirm("one", draft), drafts)
+    assert store.venues.previous_map("one", "hall").version.hex() == first
+    assert {one.id for one in store.drafts.all("one")} == set(drafts) - {confirmed}
+
+    over, sites = store.sites.version("one", "hall"), [Site(floors=[{"floor": x}]) for x in "01"]
+    (site,) = winners(lambda store, site: store.sites.put("one", "hall", site, over), sites)
+    assert Site.model_validate_json(store.sites.document("one", "hall")) == site
 
 
 def test_devices_are_served_while_an_import_stands_still(operator, visit, hall, long_survey):
@@ -154,12 +192,33 @@ def test_uploads_are_refused_by_name_and_by_size(visit, hall):
         ([("survey", ("a" * 300, SURVEY))], "cannot be called"),
         ([("survey", ("a.csv", SURVEY)), ("coordinates", ("a.csv", b""))], "two of the files"),
         ([("coordinates", ("a.csv", b""))], "choose the survey"),
+        ([("survey", (f"{at}.csv", b"")) for at in range(201)], "number of files is 200"),
     ]:
         reply = visitor.submit("imports", uploads, venue="yard")
         assert reply.status_code == 422 and cause in reply.text
     reply = visitor.submit("imports", {"survey": ("a.csv", SURVEY)}, venue="yard", grid="wide")
     assert "a grid is from 0.01" in reply.text
-    assert visitor.submit("venues/hall/zones", {"file": bytes(64_000_001)}).status_code == 413
+    for path, content, cause in [
+        ("zones", b"[" + b"0," * 1_500_000 + b"0]", "it has over 1,500,000 values"),
+        (
+            "control-points/table",
+            gzip.compress(b"x,y,lon,lat\n" + b",,,\n" * 10**6),
+            "100,000 rows",
+        ),
+    ]:
+        assert cause in visitor.submit(f"venues/hall/{path}?floor=0", {"file": content}).text
+    for path, limit in [("venues/hall/zones", 64_000_000), ("imports", 250_000_000)]:
+        connection = http.client.HTTPConnection(visitor.url.removeprefix("http://"))
+        headers = {
+            "Cookie": f"veilway_visit={visitor.cookies['veilway_visit']}",
+            "Content-Type": "multipart/form-data; boundary=a",
+            "Content-Length": limit + 1,
+        }
+        with closing(connection):
+            connection.request(
+                "POST", visitor.address(path).removeprefix(visitor.url), None, headers
+            )
+            assert connection.getresponse().status == 413
 
 
 def test_a_picture_cannot_run_script(operator, visit, hall, tmp_path):

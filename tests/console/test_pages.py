@@ -136,6 +136,11 @@ def test_a_key_is_made_and_its_revocation_ends_its_visit(tab, open_tab, operator
     books.page.reload()
     books.shows("Sign in")
     books.audit("sign-in")
+    books.fill(key=secret)
+    assert books.refused("Sign in") == "this is no valid API key"
+    books.fill(key=operator.key)
+    books.submit("Sign in")
+    assert books.page.url == f"{books.base}/cost"
 
 
 def test_face_policy_a_persons_data_and_the_audit_trail(tab, operator):
@@ -162,6 +167,8 @@ def test_face_policy_a_persons_data_and_the_audit_trail(tab, operator):
     tab.shows("face templates: 1")
     tab.fill(person=HOSTILE)
     assert tab.refused("Look up") == "the platform holds nothing about this person"
+
+    assert "onerror" not in operator.deployment.processes["gateway"].log.read_text()
 
     tab.follow("Audit trail")
     events = operator.call("GET", "/audit")

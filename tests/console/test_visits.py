@@ -88,7 +88,17 @@ def test_bad_addresses_and_fields_get_a_message(visit, hall):
         dict.fromkeys(["x", "y", "longitude", "latitude"], "nan"),
     ):
         assert visitor.submit("venues/hall/control-points?floor=0", **fields).status_code == 422
+    assert "no point to save" in visitor.submit("venues/hall/control-points?floor=0").text
     assert visitor.submit("face", free_attempts="9" * 70_000).status_code == 413
+
+
+def test_control_points_can_go_from_all_floors_at_once(operator, visit, hall):
+    """Once the survey is in degrees, no floor can be stored while another has any."""
+    points = [{"x": x, "y": 0, "longitude": x / 111_319, "latitude": 0} for x in (0, 50)]
+    operator.put_site("hall", [{"floor": floor, "control_points": points} for floor in "01"])
+    operator.call("PUT", "/venues/hall", hall.document() | {"units": "degrees"})
+    reply = visit().submit("venues/hall/remove?floor=0", part="control-points", for_all_floors=True)
+    assert reply.is_redirect and operator.call("GET", "/venues/hall/site") == {"floors": []}
 
 
 def test_a_visit_ends_with_its_time_its_key_or_the_administrators(open_own_platform, monkeypatch):

@@ -54,7 +54,7 @@ def import_venue(api: Api, name: str, dry_run: bool, as_json: bool, **given: Any
             protocol_of(known.json()),
             fetch_map(api, name, with_tiles=False),
             fetch_survey(api, name, with_scans=bool(options.floors)),
-            fetch_site(api, name),
+            lambda: fetch_site(api, name),
         )
     if remembered := remembered_in_words(options, old):
         say(remembered, aside=as_json)

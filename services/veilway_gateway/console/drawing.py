@@ -24,6 +24,9 @@ _REACH, _SMALLEST_REACH_METRES = 0.4, 1.8
 """As a share of the usual spacing. The plan then shows between the points."""
 _SPACING_SAMPLE = 200
 
+# One stray point can make a floor kilometres wide, and the others must still show.
+_SMALLEST_REACH = 40
+
 # A browser draws only the shapes that are in view, so the marks are cut into this many columns
 # and rows of shapes.
 _PATCHES_A_SIDE = 16
@@ -102,12 +105,13 @@ def draw_floor(radio_map: RadioMap, errors: Sequence[float | None], floor: Floor
     bounds = floor.plan.bounds if floor.plan else _edges(canvas)
     known = [error for error in errors if error is not None]
     drawn = canvas.draw(places)
+    reach = max(_REACH * _spacing(np.array(drawn)), _SMALLEST_REACH_METRES * canvas.metre)
     return Drawing(
         canvas=canvas,
         bounds=bounds,
         plan_corners=canvas.draw(_corners(bounds)),
         patches=_patches(drawn, errors),
-        reach=round(max(_REACH * _spacing(np.array(drawn)), _SMALLEST_REACH_METRES * canvas.metre)),
+        reach=max(round(reach), _SMALLEST_REACH),
         mean_error_m=statistics.fmean(known) if known else None,
         zones=[_zone(one, canvas, is_labelled=len(outlines) <= _MAX_LABELS) for one in outlines],
     )

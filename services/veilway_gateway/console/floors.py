@@ -57,6 +57,7 @@ class _PointsForm(Input):
 
 class _RemovalForm(Input):
     part: Part
+    for_all_floors: bool = False
 
 
 @router.get("")
@@ -152,6 +153,8 @@ async def submit_points(visit: VenueVisit, venue: PathName, label: _Label = "") 
     if len({*map(len, columns.values())}) > 1:
         raise InputError("each control point takes an x, a y, a longitude and a latitude")
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    if not rows:
+        raise InputError("there is no point to save. Remove drops all of a floor's points")
     points = tuple(parse(Floor, FormData(), control_points=rows).control_points)
     options = SiteOptions(placed_points=((label, points),))
     return await change_venue(
@@ -161,8 +164,9 @@ async def submit_points(visit: VenueVisit, venue: PathName, label: _Label = "") 
 
 @router.post("/remove")
 async def submit_removal(visit: VenueVisit, venue: PathName, label: _Label = "") -> Response:
-    part = parse(_RemovalForm, visit.form).part
-    options = SiteOptions(removals=((label, part),))
+    wanted = parse(_RemovalForm, visit.form)
+    part = wanted.part
+    options = SiteOptions(removals=((None if wanted.for_all_floors else label, part),))
     # The floor itself may go with all of its parts.
     following, tool = (None, "survey") if part == "all" else (label, part)
     return await change_venue(visit, venue, lambda: _revise(visit, venue, following, tool, options))
@@ -175,7 +179,7 @@ async def _upload(
     tool: _Tool,
     options_for: Callable[[FormData, Path], SiteOptions],
 ) -> Response:
-    async with visit.reading_form(_UPLOAD_BYTES) as form:
+    async with visit.reading_form(_UPLOAD_BYTES, max_files=1) as form:
 
         def change() -> Response:
             with tempfile.TemporaryDirectory() as folder:
@@ -197,6 +201,7 @@ def _revise(
         return message.replace(f"{folder}/", "") if folder else message
 
     outline = visit.store.venues.stored_map(visit.tenant, venue).document(with_signals=False)
+    version = visit.store.sites.version(visit.tenant, venue)
     site = _site(visit, venue)
     try:
         revision = revise(site, options, outline)
@@ -204,7 +209,7 @@ def _revise(
         raise InputError(plain(str(error))) from None
     headline = "Nothing changed."
     if revision.site != site:
-        visit.store.sites.put(visit.tenant, venue, revision.site)
+        visit.store.sites.put(visit.tenant, venue, revision.site, over=version)
         headline = f"Stored the floors of {venue}. Devices keep their stock."
     path = f"venues/{venue}{query(floor=label, tool=tool)}"
     return visit.done(

@@ -8,6 +8,7 @@ import os
 import pickle
 import resource
 import sys
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,8 +44,8 @@ class StoredVenue(NamedTuple):
     site: bytes
 
     def decoded(self) -> OldVenue:
-        site = Site.model_validate_json(self.site)
-        return OldVenue(self.map.protocol, self.map.document(), self.kept, site)
+        read_site = partial(Site.model_validate_json, self.site)
+        return OldVenue(self.map.protocol, self.map.document(), self.kept, read_site)
 
 
 class Order(NamedTuple):

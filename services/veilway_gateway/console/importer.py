@@ -146,7 +146,7 @@ class Importer:
 
     async def _run_process(self, job: ImportJob) -> int:
         inherited = {name: text for name, text in os.environ.items() if name.startswith(_INHERITED)}
-        # -P keeps any working directory, and so the operator's files, out of the modules' path.
+        # -P keeps the working directory out of the modules' path.
         command = [sys.executable, "-P", "-m", import_process.__name__]
         process = await asyncio.create_subprocess_exec(
             *command,

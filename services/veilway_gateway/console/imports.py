@@ -8,7 +8,6 @@ from fastapi import APIRouter, Path, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 from veilway_platform.documents import Name
-from veilway_platform.locate.documents import KeptSurvey, RadioMap, Site
 from veilway_platform.locate.surveys.columns import NAMED_ROLES
 from veilway_platform.locate.surveys.drafting import ImportOptions
 from veilway_platform.problems import Code, ProblemError
@@ -25,6 +24,7 @@ router = APIRouter(prefix="/imports")
 
 UPLOAD_BYTES = 250_000_000
 
+_MAX_FILES = 200
 _SAMPLE = "sample"
 
 _DraftId = Annotated[str, Path(alias="draft", pattern=r"^[0-9a-f]{32}$")]
@@ -40,7 +40,7 @@ def import_page(visit: VenueVisit, venue: Annotated[Name | None, Query()] = None
 async def submit_import(visit: UploadVisit) -> Response:
     with ExitStack() as admission:
         folder = await _admit(visit, admission)
-        async with visit.reading_form(UPLOAD_BYTES) as form:
+        async with visit.reading_form(UPLOAD_BYTES, _MAX_FILES) as form:
             venue, options = await run_in_threadpool(read_import_form, form, folder / FILES)
         return await _start(visit, venue, options, typed(form), folder, admission)
 
@@ -65,31 +65,22 @@ def draft_page(visit: VenueVisit, draft_id: _DraftId) -> Response:
 @router.post("/{draft}/confirm")
 async def confirm_draft(visit: VenueVisit, draft_id: _DraftId) -> Response:
     store, tenant = visit.store, visit.tenant
-    venue = (await run_in_threadpool(store.drafts.get, tenant, draft_id)).venue
+    draft = await run_in_threadpool(store.drafts.get, tenant, draft_id)
 
     def confirm() -> Response:
-        content = store.drafts.content(tenant, draft_id)
-        old_version = store.drafts.get(tenant, draft_id).old_version
-        if store.venues.version(tenant, venue) != old_version:
-            detail = f"{venue} has changed since this report was made: upload the survey again"
-            raise ProblemError(Code.STALE_MAP, detail)
-        stored = store.venues.put(tenant, venue, RadioMap.model_validate_json(content.map))
-        survey = KeptSurvey.model_validate_json(content.survey)
-        store.sites.put_survey(tenant, venue, survey.model_copy(update={"version": stored.version}))
-        if content.site:
-            store.sites.put(tenant, venue, Site.model_validate_json(content.site))
-        store.drafts.delete(tenant, draft_id)
-        headline = f"Stored {venue}, for {stored.protocol} fixes."
-        if stored.version == old_version:
+        store.drafts.confirm(tenant, draft_id)
+        stored = store.venues.get(tenant, draft.venue)
+        headline = f"Stored {stored.name}, for {stored.protocol} fixes."
+        if stored.version == draft.old_version:
             headline += " The map is the same, so devices keep their stock."
-        return visit.done(f"venues/{venue}", headline)
+        return visit.done(f"venues/{stored.name}", headline)
 
-    return await change_venue(visit, venue, confirm)
+    return await change_venue(visit, draft.venue, confirm)
 
 
 @router.post("/{draft}/discard")
 def discard_draft(visit: VenueVisit, draft_id: _DraftId) -> Response:
-    visit.store.drafts.delete(visit.tenant, draft_id)
+    visit.store.drafts.discard(visit.tenant, draft_id)
     return visit.done("venues", "Discarded the import. Nothing was stored.")
 
 

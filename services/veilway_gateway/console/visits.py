@@ -22,14 +22,13 @@ from veilway_gateway.console.forgery import (
     require_token,
     token_for,
 )
+from veilway_gateway.console.forms import read_form
 from veilway_gateway.console.navigation import Entry, menu_for
 from veilway_gateway.console.rendering import ROOT, render
-from veilway_gateway.guard import allow_body
 
 COOKIE = "veilway_visit"
 
 _FORM_BYTES = 64_000
-_MAX_FILES = 2_010
 
 _NAME = TypeAdapter[str | None](Name | None)
 
@@ -78,13 +77,15 @@ class Visit:
         return RedirectResponse(f"{self.base}/{path}", 303)
 
     @asynccontextmanager
-    async def reading_form(self, limit: int) -> AsyncIterator[FormData]:
+    async def reading_form(self, limit: int, max_files: int = 0) -> AsyncIterator[FormData]:
         """Refuses a forged one."""
         require_own_origin(self.request)
-        allow_body(self.request, limit)
-        async with self.request.form(max_files=_MAX_FILES, max_part_size=_FORM_BYTES) as form:
+        form = await read_form(self.request, limit, max_files)
+        try:
             require_token(form.get(TOKEN_FIELD), self.token)
             yield form
+        finally:
+            await form.close()
 
 
 def _find(request: Request) -> Visit:

@@ -25,6 +25,7 @@ MAX_LABEL_LENGTH = 64
 MAX_COORDINATE = 1e12
 MAX_SITE_BYTES = 25_000_000
 MAX_SURVEY_BYTES = 25_000_000
+MAX_JSON_VALUES = 1_500_000
 MAX_FLOORS = 256
 MAX_CONTROL_POINTS = 100
 MAX_OPTIONS_DEPTH = 32
@@ -196,6 +197,11 @@ _Binary = Annotated[
 ]
 _NotNegative = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+def count_values(json: bytes) -> int:
+    """About how many there are, told without parsing, which takes many times its size."""
+    return sum(map(json.count, b",[{"))
 
 
 def check_json(value: object, depth: int) -> None:

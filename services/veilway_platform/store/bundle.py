@@ -44,7 +44,7 @@ class Store:
         self.rounds = Rounds(database)
         self.sessions = Sessions(database)
         self.sites = Sites(database)
-        self.drafts = Drafts(database)
         self.budgets = Budgets(database)
         self.usage = UsageBook(database)
         self.venues = Venues(database, settings)
+        self.drafts = Drafts(database, self.venues, self.sites)

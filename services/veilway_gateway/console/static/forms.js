@@ -23,6 +23,7 @@ function refuse(form, reason) {
   note.className = "note bad";
   note.setAttribute("role", "alert");
   form.append(note);
+  if (form.closest("dialog")?.open === false) form.closest("dialog").showModal();
   note.scrollIntoView({ block: "nearest" });
 }
 
@@ -30,7 +31,7 @@ async function send(form) {
   const fields = new FormData(form);
   const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
   const { response, page } = await fetchPage(form.action, { method: "POST", body });
-  if (!response.ok) {
+  if (!response.ok && !response.redirected) {
     // With no problem in it, the answer is a proxy's.
     return refuse(form, page.querySelector("#problem")?.textContent ?? `HTTP status ${response.status}`);
   }
@@ -56,8 +57,11 @@ addEventListener("submit", async (event) => {
 
 addEventListener("click", ({ target }) => {
   if (target.matches("[aria-haspopup=dialog]")) target.nextElementSibling.showModal();
-  if (target.matches("[data-closes]")) target.closest("dialog").close();
+  if (target.matches("form:not([aria-busy]) [data-closes]")) target.closest("dialog").close();
 });
+
+// What has been sent cannot be called back, so its dialog must not seem to cancel it.
+addEventListener("cancel", (event) => event.target.querySelector("[aria-busy]") && event.preventDefault(), true);
 
 // Going back must not show a page that was only swapped in, such as one with a new key.
 addEventListener("popstate", () => address() === shownAddress || location.reload());

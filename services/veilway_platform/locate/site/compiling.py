@@ -7,7 +7,15 @@ from pydantic_core import to_json
 from veilway_files import InputError
 from veilway_files.wording import size
 
-from veilway_platform.locate.documents import MAX_SITE_BYTES, Floor, FloorPlan, Plan, Site, Units
+from veilway_platform.locate.documents import (
+    MAX_SITE_BYTES,
+    Floor,
+    FloorPlan,
+    Plan,
+    Site,
+    Units,
+    count_values,
+)
 from veilway_platform.locate.site import pictures, zones
 from veilway_platform.locate.site.frames import Frame, fit_frame
 from veilway_platform.locate.site.labels import FloorId, about
@@ -87,7 +95,7 @@ def _zones(floor: Floor, units: Units, totals: _Totals) -> list[dict[str, Any]]:
     found = zones.parse_zones(floor.zones).zones
     geojson = to_json(floor.zones)
     totals.add("bytes of GeoJSON", len(geojson))
-    totals.add("values of GeoJSON", sum(map(geojson.count, b",[{")))
+    totals.add("values of GeoJSON", count_values(geojson))
     totals.add("features", len(floor.zones["features"]))
     totals.add("points of zones", sum(1 for zone in found for _ in zone.points()))
     if found and floor.zones_on_earth:

@@ -52,7 +52,7 @@ def read_control_points(
     """Every floor's points fit a frame. `floors` are the map's, and `named` columns by role."""
     by_floor: dict[FloorId, dict[str, ControlPoint]] = defaultdict(dict)
     with open_table(
-        path, form.decimal_mark, encoding=form.encoding, separator=form.separator
+        path, form.decimal_mark, encoding=form.encoding, separator=form.separator, is_short=True
     ) as table:
         columns = _find_columns(table, named)
         for row in table.rows():

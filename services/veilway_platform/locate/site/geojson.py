@@ -9,6 +9,7 @@ from pydantic_core import from_json
 from veilway_files import InputError
 from veilway_files.wording import some
 
+from veilway_platform.locate.documents import MAX_JSON_VALUES, count_values
 from veilway_platform.locate.site.files import read_limited
 from veilway_platform.locate.site.labels import (
     FloorId,
@@ -86,6 +87,8 @@ def floor_of_file(
 
 def _load(path: Path) -> Any:
     content = read_limited(path, MAX_FILE_BYTES, "simplify the outlines, or give a file a floor")
+    if count_values(content) > MAX_JSON_VALUES:
+        raise InputError(f"it has over {MAX_JSON_VALUES:,} values: simplify the outlines")
     try:
         document = from_json(content.decode("utf-8-sig"), allow_inf_nan=False)
     except UnicodeDecodeError:

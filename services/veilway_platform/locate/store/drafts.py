@@ -5,9 +5,13 @@ import time
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, func, select
 
-from veilway_platform.locate.documents import Protocol
+from veilway_platform.locate.documents import KeptSurvey, Protocol, RadioMap, Site
+from veilway_platform.locate.site.compiling import compile_site
+from veilway_platform.locate.store.rows import lock_venue
+from veilway_platform.locate.store.sites import Sites
+from veilway_platform.locate.store.venues import Venues
 from veilway_platform.problems import Code, ProblemError
 from veilway_platform.store.database import Database
 from veilway_platform.store.schema import drafts, owned
@@ -62,8 +66,10 @@ _DESCRIBED = select(*drafts.c[*Draft.model_fields, "heard_at"])
 
 
 class Drafts:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, venues: Venues, sites: Sites) -> None:
         self._database = database
+        self._venues = venues
+        self._sites = sites
 
     def require_room(self, tenant: str) -> None:
         with self._database.read() as connection:
@@ -107,7 +113,32 @@ class Drafts:
         with self._database.read() as connection:
             return [_document(row) for row in connection.execute(query)]
 
-    def content(self, tenant: str, draft_id: str) -> DraftContent:
+    def confirm(self, tenant: str, draft_id: str) -> None:
+        """Stores all of it or nothing, and only over the map that its report compares with."""
+        # In this order, as a draft gets its old version together with its content.
+        content = self._content(tenant, draft_id)
+        draft = self.get(tenant, draft_id)
+        name, radio_map = draft.venue, RadioMap.model_validate_json(content.map)
+        values = self._venues.compile(tenant, name, radio_map)
+        survey = KeptSurvey.model_validate_json(content.survey)
+        site = Site.model_validate_json(content.site) if content.site else None
+        compiled = site and compile_site(site, radio_map.units)
+        with self._database.write() as connection:
+            _delete(connection, tenant, draft_id)
+            replaced = self._venues.write_map(connection, tenant, name, values)
+            if (replaced and replaced.hex()) != draft.old_version:
+                detail = f"{name} has changed since this report was made: upload the survey again"
+                raise ProblemError(Code.STALE_MAP, detail)
+            survey.version = lock_venue(connection, tenant, name).version.hex()
+            self._sites.write_survey(connection, tenant, name, survey)
+            if site and compiled:
+                self._sites.write_site(connection, tenant, name, compiled, len(site.floors))
+
+    def discard(self, tenant: str, draft_id: str) -> None:
+        with self._database.write() as connection:
+            _delete(connection, tenant, draft_id)
+
+    def _content(self, tenant: str, draft_id: str) -> DraftContent:
         query = select(*drafts.c[DraftContent._fields]).where(_named(tenant, draft_id))
         with self._database.read() as connection:
             row = connection.execute(query).first()
@@ -117,15 +148,15 @@ class Drafts:
             raise ProblemError(Code.INVALID, "this import has made no map")
         return DraftContent._make(row)
 
-    def delete(self, tenant: str, draft_id: str) -> None:
-        with self._database.write() as connection:
-            if not connection.execute(drafts.delete().where(_named(tenant, draft_id))).rowcount:
-                raise _missing()
-
     def _update(self, tenant: str, draft_id: str, **values: object) -> bool:
         update = drafts.update().where(_named(tenant, draft_id)).values(values)
         with self._database.write() as connection:
             return bool(connection.execute(update).rowcount)
+
+
+def _delete(connection: Connection, tenant: str, draft_id: str) -> None:
+    if not connection.execute(drafts.delete().where(_named(tenant, draft_id))).rowcount:
+        raise _missing()
 
 
 def _document(row: Row[Any]) -> Draft:

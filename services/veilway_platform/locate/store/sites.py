@@ -10,7 +10,7 @@ from veilway_core import locate
 from veilway_files import InputError
 
 from veilway_platform.locate.documents import KeptSurvey, Site
-from veilway_platform.locate.site.compiling import compile_site
+from veilway_platform.locate.site.compiling import CompiledSite, compile_site
 from veilway_platform.locate.store.rows import (
     DIRECTORY,
     drop_old_surveys,
@@ -37,18 +37,34 @@ class Sites:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def put(self, tenant: str, name: str, site: Site) -> None:
+    def put(self, tenant: str, name: str, site: Site, over: str | None = None) -> None:
+        """`over` is the version that `site` was made from, if no later change may be lost."""
         try:
             compiled = compile_site(site, self._read(tenant, name, venues.c.units).units)
         except InputError as error:
             raise ProblemError(Code.INVALID, str(error)) from error
-        digest = hashlib.sha256(compiled.plans).hexdigest() if compiled.plans else None
+        version = select(_VERSION).select_from(_JOINED).where(named(tenant, name))
         with self._database.write() as connection:
             lock_venue(connection, tenant, name)
-            self._new_version(connection, tenant, name, plans_digest=digest, **compiled._asdict())
-            record_event(connection, tenant, "venue.site", name, floors=len(site.floors))
+            if over is not None and connection.scalar(version) != over:
+                raise ProblemError(Code.STALE_MAP, f"{name} has just changed: try again")
+            self.write_site(connection, tenant, name, compiled, len(site.floors))
+
+    def write_site(
+        self, connection: Connection, tenant: str, name: str, compiled: CompiledSite, floors: int
+    ) -> None:
+        """The venue must be locked."""
+        digest = hashlib.sha256(compiled.plans).hexdigest() if compiled.plans else None
+        self._new_version(connection, tenant, name, plans_digest=digest, **compiled._asdict())
+        record_event(connection, tenant, "venue.site", name, floors=floors)
 
     def put_survey(self, tenant: str, name: str, survey: KeptSurvey) -> None:
+        with self._database.write() as connection:
+            self.write_survey(connection, tenant, name, survey)
+
+    def write_survey(
+        self, connection: Connection, tenant: str, name: str, survey: KeptSurvey
+    ) -> None:
         version = bytes.fromhex(survey.version)
         row = {
             "tenant": tenant,
@@ -60,13 +76,12 @@ class Sites:
             "options": to_json(survey.options),
             "scans": survey.scans,
         }
-        with self._database.write() as connection:
-            if lock_venue(connection, tenant, name).version != version:
-                raise ProblemError(Code.STALE_MAP, f"the survey is not of {name}'s current map")
-            self._upsert(connection, surveys, row)
-            drop_old_surveys(connection, tenant, name)
-            self._new_version(connection, tenant, name)
-            record_event(connection, tenant, "venue.survey", name, version=survey.version)
+        if lock_venue(connection, tenant, name).version != version:
+            raise ProblemError(Code.STALE_MAP, f"the survey is not of {name}'s current map")
+        self._upsert(connection, surveys, row)
+        drop_old_surveys(connection, tenant, name)
+        self._new_version(connection, tenant, name)
+        record_event(connection, tenant, "venue.survey", name, version=survey.version)
 
     def survey(self, tenant: str, name: str, *, with_scans: bool) -> KeptSurvey | None:
         columns = (column for column in surveys.c if with_scans or column.name != "scans")

@@ -69,6 +69,13 @@ class Venues:
 
     def put(self, tenant: str, name: str, document: RadioMap) -> Venue:
         """Creates or replaces a map. An unchanged one keeps its version, so stock stays good."""
+        values = self.compile(tenant, name, document)
+        with self._database.write() as connection:
+            self.write_map(connection, tenant, name, values)
+        return self.get(tenant, name)
+
+    def compile(self, tenant: str, name: str, document: RadioMap) -> dict[str, Any]:
+        """The slow part of `put`, which gives the values for `write_map`."""
         signals_json = document.model_dump_json(exclude={"protocol", "tiles"})
         version, digest = secrets.token_bytes(16), hashlib.sha256(signals_json.encode()).digest()
         try:
@@ -78,7 +85,7 @@ class Venues:
         except ProtocolError as error:
             raise ProblemError(Code.INVALID, str(error)) from error
         layout, signals = radio_map.dump()
-        values = {
+        return {
             "version": version,
             "digest": digest,
             "updated_at": int(time.time()),
@@ -92,19 +99,24 @@ class Venues:
             "directory": directory,
             "tiles": None if tiles is None else tiles.dump(),
         }
+
+    def write_map(
+        self, connection: Connection, tenant: str, name: str, values: dict[str, Any]
+    ) -> bytes | None:
+        """Returns the version that the venue had, if there was one."""
         # A venue that exists is left as it is, but locked, so that racing puts take turns.
         insert = self._database.insert(venues).values(tenant=tenant, name=name, **values)
         create_or_lock = insert.on_conflict_do_update(
             index_elements=["tenant", "name"], set_={"version": venues.c.version}
         ).returning(venues.c.version, venues.c.digest, _TILES.label("tiles"))
-        with self._database.write() as connection:
-            current = connection.execute(create_or_lock).one()
-            if current.version == version:
-                record_event(connection, tenant, "venue.create", name, **_outline(values))
-            elif (current.digest, current.tiles) != (digest, values["tiles"]):
-                _replace_map(connection, tenant, name, values)
-                record_event(connection, tenant, "venue.replace", name, **_outline(values))
-        return self.get(tenant, name)
+        current = connection.execute(create_or_lock).one()
+        if current.version == values["version"]:
+            record_event(connection, tenant, "venue.create", name, **_outline(values))
+            return None
+        if (current.digest, current.tiles) != (values["digest"], values["tiles"]):
+            _replace_map(connection, tenant, name, values)
+            record_event(connection, tenant, "venue.replace", name, **_outline(values))
+        return bytes(current.version)
 
     def roll_back(self, tenant: str, name: str) -> Venue:
         """Swaps the current map and the previous one, each under its own version."""

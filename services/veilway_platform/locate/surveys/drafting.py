@@ -1,6 +1,6 @@
 """An import, from the operator's files to all that it would store. It stores nothing itself."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -46,7 +46,8 @@ class OldVenue(NamedTuple):
     radio_map: RadioMap
     kept: KeptSurvey | None
     """It needs its scans only if floors are to be replaced."""
-    site: Site
+    fetch_site: Callable[[], Site]
+    """It is called last, so that a change made during the import is not undone."""
 
 
 class Drafted(NamedTuple):
@@ -82,7 +83,7 @@ def draft_import(
     imported = import_survey(scans, shaping, progress)
     next_recipe.chosen_grid = imported.grid
 
-    report, site = imported.report, old.site if old else Site()
+    report, site = imported.report, old.fetch_site() if old else Site()
     report.figures["changes"] = None
     if old:
         _add_changes(imported, name, old.radio_map, dry_run=dry_run)
