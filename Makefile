@@ -188,14 +188,16 @@ mobile-sdk/swift/.build/.complete: $(NATIVE) $(SWIFT) | .venv/.requirements $(RU
 	.tools/peers/bin/pip $(QUIET) install -r $<
 	@touch $@
 
-# Release 1 has an environment of its own, with the dependencies that it pinned.
-.tools/release-1/.complete: | prerequisites $(RUST)
+# Release 1 has an environment of its own, with the dependencies that it pinned. Those that .venv has
+# in the same version are taken from there.
+.tools/release-1/.complete: .venv/.requirements | $(RUST)
 	@git cat-file -e $(RELEASE_1) || { echo "Missing: release 1's commit. Run git fetch --unshallow"; exit 1; }
 	mkdir -p $(@D)/source && git archive $(RELEASE_1) | tar -x -C $(@D)/source
 	$(PYTHON) -m venv $(@D)
+	echo $(CURDIR)/.venv/lib/python*/site-packages > "$$(echo $(@D)/lib/python*/site-packages)/shared.pth"
 	$(@D)/bin/pip $(QUIET) install --require-hashes --no-deps -r $(@D)/source/infra/requirements.txt
 	$(call reuse_dependencies,$(@D)/source/target)
-	$(WITH_RUST) $(@D)/bin/pip $(QUIET) install --no-build-isolation --no-deps $(@D)/source
+	$(WITH_RUST) $(@D)/bin/pip $(QUIET) install --no-build-isolation --no-deps --ignore-installed $(@D)/source
 	$(@D)/bin/veilway edge install-openfhe
 	rm -r $(@D)/source
 	@touch $@

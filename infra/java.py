@@ -13,8 +13,9 @@ from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
 
 from infra.tools import TOOLS, fetch, turn
 
-# The second compiler costs a short build more than it saves.
-_BRIEF = "-XX:TieredStopAtLevel=1"
+# The second compiler and the concurrent collector cost a short run more than they save.
+BRIEF = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+_FOR_MAVEN = f"{BRIEF} -Xms1g"
 
 
 def java() -> str:
@@ -32,13 +33,13 @@ def maven(pom: Path, *arguments: str) -> None:
 @functools.cache
 def _environment() -> dict[str, str]:
     if _has_java():
-        return {"MAVEN_OPTS": _BRIEF, **os.environ}
+        return {"MAVEN_OPTS": _FOR_MAVEN, **os.environ}
     tools = fetch("java")
     return {
         **os.environ,
         "JAVA_HOME": str(tools.parent / "lib/jvm"),
         "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}",
-        "MAVEN_OPTS": f"{_BRIEF} -Djavax.net.ssl.trustStore={_trust_store()}",
+        "MAVEN_OPTS": f"{_FOR_MAVEN} -Djavax.net.ssl.trustStore={_trust_store()}",
     }
 
 

@@ -11,6 +11,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from infra.stack.process import DEADLINE_SECONDS, wait_until
 
+# The first is Chromium without its windows, which take half of its time.
+_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
@@ -46,8 +48,7 @@ class Visitor(httpx.Client):
 
 
 def find_chromium() -> str | None:
-    programs = map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))
-    return next(filter(None, programs), None)
+    return next(filter(None, map(shutil.which, _PROGRAMS)), None)
 
 
 @contextmanager

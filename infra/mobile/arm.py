@@ -40,7 +40,9 @@ def check() -> None:
         "QEMU_SET_ENV": f"LD_LIBRARY_PATH={unwinder.parent}",
         "QEMU_LD_PREFIX": str(tools.parent / _GCC / "sysroot"),
     }
-    flags = ["--profile", "emulated", "--target", _LINUX]
+    # The least that is quick enough under qemu. As a profile, it would build the macros again.
+    optimised = f'target.{_LINUX}.rustflags=["-Copt-level=1", "-Ccodegen-units=1"]'
+    flags = ["--profile", "quick", "--target", _LINUX, "--config", optimised]
     bridge.cargo(
         "test", "-p", "veilway-protocols", "--test", "frozen", *flags, **common, **emulated
     )

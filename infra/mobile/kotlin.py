@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-from infra.java import java, maven
+from infra.java import BRIEF, java, maven
 from infra.mobile import bridge
 from infra.tools import ROOT, TOOLS
 
@@ -68,4 +68,6 @@ def lint(*flags: str) -> None:
     if not jar.exists():
         artifact = f"-Dartifact=com.pinterest.ktlint:ktlint-cli:{_KTLINT}:jar:all"
         maven(PROJECT / "pom.xml", "dependency:copy", artifact, f"-DoutputDirectory={TOOLS}")
-    subprocess.run([java(), "-jar", jar, *flags, "mobile-sdk/**/*.kt"], check=True, cwd=ROOT)
+    subprocess.run(
+        [java(), *BRIEF.split(), "-jar", jar, *flags, "mobile-sdk/**/*.kt"], check=True, cwd=ROOT
+    )

@@ -50,11 +50,12 @@ def wait_until(
     condition: Callable[[], T | None], what: str, seconds: float = DEADLINE_SECONDS
 ) -> T:
     """The first true value that `condition` gives."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (value := condition()):
-        if time.monotonic() > deadline:
+        if (waited := time.monotonic() - start) > seconds:
             raise TimeoutError(f"gave up waiting for {what}")
-        time.sleep(0.05)
+        # Asking takes CPU from the work that is waited for, so a long wait asks less often.
+        time.sleep(min(0.05 + waited / 20, 0.25))
     return value
 
 

@@ -16,6 +16,7 @@ from veilway_platform.settings import load_settings
 from veilway_platform.store.schema import DAY
 
 from infra.harness.operator import Operator
+from infra.java import BRIEF
 from infra.reference.locate import RandomVenue
 from infra.stack.deployment import ROLES, Deployment
 from infra.stack.process import DEADLINE_SECONDS, wait_until
@@ -50,8 +51,7 @@ def pytest_collection_modifyitems(items):
 def pytest_configure(config):
     config.addinivalue_line("markers", "platform(name): where `make test` runs it, if not embedded")
     config.addinivalue_line("filterwarnings", "error::pytest.PytestUnknownMarkWarning")
-    # No Java here lives long enough to repay its optimising compiler.
-    os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+    os.environ.setdefault("JAVA_TOOL_OPTIONS", BRIEF)
     os.environ["PYTHONPATH"] = str(Path(__file__).with_name("startup"))
     # On a busy machine, a client here would repeat a request or have its job deferred. Puppets,
     # which the tests of networks use, keep the real value.
