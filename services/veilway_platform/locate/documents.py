@@ -303,6 +303,7 @@ class KeptSurvey(Input):
         description="For each reference point, the expected error around it, if that is known",
         max_length=locate.MAX_REFERENCE_POINTS,
         fail_fast=True,
+        exclude_if=lambda errors: not errors,
     )
     radius: Radius | None = None
     scans: _Binary | None = Field(None, description="The importer's own", repr=False)
