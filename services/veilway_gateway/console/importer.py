@@ -29,8 +29,8 @@ _MAX_OF_TENANT, _MAX_IN_ALL = 2, 6
 _MAX_MINUTES = 30
 _PROGRESS_SECONDS = 1
 
-# Each thread's stack and buffers count against the limit on memory.
-_THREADS = {"RAYON_NUM_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
+# An import keeps to one core. More threads' buffers would also count against its memory.
+_THREADS = {"RAYON_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 _INHERITED = ("PYTHON", "LD_", "LANG", "LC_", "PATH", "HOME")
 
 # Rust aborts if it gets no memory, and the kernel kills if a container has none left.
