@@ -3,6 +3,7 @@
 
 PYTHON ?= python3
 PORT ?= 8000
+TESTERS ?= 3
 IMAGE ?= localhost/veilway:0.1.0
 ENGINE ?= $(firstword $(foreach one,docker podman buildah,$(shell $(one) info >/dev/null 2>&1 && echo $(one))))
 BIN := .venv/bin
@@ -62,7 +63,7 @@ test-rust: $(RUST)
 	MAKEFLAGS= VEILWAY_BIGNUM=portable $(CARGO) test --locked --quiet --workspace $(UNTESTED) --test frozen --test shares --test cheating --test scores
 
 test-python: install jar
-	$(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder --ignore tests/release -m 'not swift$(if $(ALL),, and not slow)'
+	$(BIN)/pytest -n $(TESTERS) --dist loadfile --no-loadscope-reorder --ignore tests/release -m 'not swift$(if $(ALL),, and not slow)'
 
 test-swift: install jar swift ## Run the conformance suite on Swift, and its sessions with Kotlin and Python
 	$(BIN)/pytest -n 2 --dist loadfile tests/conformance -m 'swift$(if $(ALL),, and not slow)'

@@ -42,7 +42,9 @@ def outputs(pair, text, values):
 
 
 @pytest.mark.skipif(not DATA.exists(), reason="the circuits are not in ../shared")
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[pytest.mark.slow] * ("sha256" in name)) for name in CASES]
+)
 def test_published_circuits_give_their_known_answers(pair, name):
     with (gzip.open if name.endswith(".gz") else open)(DATA / name, "rt") as file:
         assert outputs(pair, file.read(), CASES[name][:-1]) == [CASES[name][-1]]

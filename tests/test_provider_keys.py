@@ -57,7 +57,9 @@ def test_a_providers_token_takes_the_providers_scope(tenant):
         assert tenant.http.post("/keys", json=wanted, headers=bearer(key)).status_code == status
 
 
-@pytest.mark.parametrize("back_end", ["embedded", "distributed"])
+@pytest.mark.parametrize(
+    "back_end", [pytest.param("embedded", marks=pytest.mark.slow), "distributed"]
+)
 def test_a_token_alone_changes_no_keys_and_a_reset_needs_the_apps_consent(back_end, request):
     with Operator(request.getfixturevalue(back_end)) as operator:
         bikes = start_bikes(operator, Edge.in_process)

@@ -32,8 +32,7 @@ _DraftId = Annotated[str, Path(alias="draft", pattern=r"^[0-9a-f]{32}$")]
 
 @router.get("")
 def import_page(visit: VenueVisit, venue: Annotated[Name | None, Query()] = None) -> Response:
-    typed = {"venue": venue} if venue else {}
-    return visit.page("import.html", typed=typed, roles=NAMED_ROLES, limit=UPLOAD_BYTES)
+    return visit.page("import.html", typed={"venue": venue}, roles=NAMED_ROLES, limit=UPLOAD_BYTES)
 
 
 @router.post("")
